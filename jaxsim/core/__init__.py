@@ -1,0 +1,1 @@
+"""What every family shares: the environment base, auto-reset, the registry and rollouts."""

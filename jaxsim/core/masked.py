@@ -1,0 +1,98 @@
+"""A conditional that stays cheap under `vmap`.
+
+`vmap` turns `lax.cond` into a select, so every world pays for a branch that few take.
+`update_where` gathers the worlds that need it, a block at a time, and writes the results back.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, TypeVar
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax import Array, lax
+from jax.custom_batching import custom_vmap
+
+T = TypeVar("T")
+
+_WORD = 32
+
+
+def update_where(mask: Array, update: Callable[..., T], current: T, *args: Any) -> T:
+    """Return `update(current, *args)` if the scalar `mask` is true, and otherwise `current`.
+
+    Under `vmap` the cost follows the number of true masks, not the size of the batch.
+    `update` must get every traced value through its arguments. No gradient flows through.
+    """
+    if not jax.tree.leaves(current):
+        return current
+
+    @custom_vmap
+    def one(mask: Array, current: T, args: Any) -> T:
+        return lax.cond(mask, lambda: update(current, *args), lambda: current)
+
+    @one.def_vmap
+    def many(size: int, batched: Any, mask: Array, current: T, args: Any) -> tuple[T, Any]:
+        mask, current = broadcast_batch(size, (mask, current), (batched[0], batched[1]))
+        result = _update_batch(update, batched[2], mask, current, args)
+        return result, jax.tree.map(lambda _: True, result)
+
+    return one(*lax.stop_gradient((mask, current, args)))
+
+
+def broadcast_batch(size: int, tree: T, batched: Any) -> T:
+    """Give a leading axis to the arrays that `batched` says have none."""
+    return jax.tree.map(lambda x, has: x if has else lax.broadcast(x, (size,)), tree, batched)
+
+
+def _update_batch(update: Callable[..., T], batched: Any, mask: Array, current: T, args: Any) -> T:
+    """`update_where` over a leading axis, which `args` have where `batched` says so."""
+    size = len(mask)
+    block = _block_size(size)
+    axes = jax.tree.map(lambda has: 0 if has else None, batched)
+    words = _pack(mask)
+    totals = jnp.cumsum(lax.population_count(words).astype(jnp.int32), dtype=jnp.int32)
+
+    def update_block(carry: tuple[Array, T]) -> tuple[Array, T]:
+        finished, current = carry
+        # Spare places in the last block point past the end: reads clip and writes are dropped.
+        slots = _find_set_bits(words, totals, finished + np.arange(block, dtype=np.int32))
+        take = partial(_take, slots)
+        block_args = jax.tree.map(lambda x, has: take(x) if has else x, args, batched)
+        new = jax.vmap(update, (0, *axes))(jax.tree.map(take, current), *block_args)
+        write = partial(_put, slots)
+        return finished + block, jax.tree.map(write, current, new)
+
+    start = (jnp.int32(0), current)
+    return lax.while_loop(lambda carry: carry[0] < totals[-1], update_block, start)[1]
+
+
+def _take(slots: Array, array: Array) -> Array:
+    return array.at[slots].get(mode="clip")
+
+
+def _put(slots: Array, array: Array, values: Array) -> Array:
+    return array.at[slots].set(values, mode="drop")
+
+
+def _block_size(size: int) -> int:
+    # A CPU pays for each world in a block. An accelerator pays mostly for each pass of the loop.
+    if jax.default_backend() == "cpu":
+        return min(size, max(8, size // 256))
+    return min(size, max(256, size // 16))
+
+
+def _pack(mask: Array) -> Array:
+    """Bit i of word w is `mask[32 w + i]`. Several times quicker to search than the mask."""
+    rows = jnp.pad(mask, (0, -len(mask) % _WORD)).reshape(-1, _WORD).astype(jnp.uint32)
+    return jnp.sum(rows << np.arange(_WORD, dtype=np.uint32), axis=1, dtype=jnp.uint32)
+
+
+def _find_set_bits(words: Array, totals: Array, ranks: Array) -> Array:
+    """Where the set bits of these ranks are. `totals` counts them up to each word's end."""
+    word = jnp.sum(totals <= ranks[:, None], axis=1, dtype=jnp.int32)
+    from_end = _take(word, totals) - ranks
+    tails = _take(word, words)[:, None] >> np.arange(1, _WORD, dtype=np.uint32)
+    later = lax.population_count(tails).astype(jnp.int32)
+    return word * _WORD + jnp.sum(later >= from_end[:, None], axis=1, dtype=jnp.int32)

@@ -1,0 +1,70 @@
+"""Random draws that fuse into the code that uses them.
+
+On a CPU, `jax.random` runs each draw as a loop of its own, which costs more than a whole maze
+step. These take the same keys and hash a counter instead. The results are the same on every
+backend and under every JAX setting. As with `jax.random`, use a key once.
+"""
+
+import math
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax import Array
+
+_GOLDEN = np.uint32(0x9E3779B9)
+
+
+def _mix(x: Array) -> Array:
+    """MurmurHash3's finaliser: a bijection in which every input bit flips every output bit."""
+    x = (x ^ (x >> 16)) * np.uint32(0x85EBCA6B)
+    x = (x ^ (x >> 13)) * np.uint32(0xC2B2AE35)
+    return x ^ (x >> 16)
+
+
+@jax.jit(inline=True)
+def bits_at(key: Array, counter: Array) -> Array:
+    """Entries `counter` of the key's stream of uint32 words. No two entries are equal."""
+    words = jax.random.key_data(key)
+    return _mix(_mix((counter.astype(jnp.uint32) + 1) * _GOLDEN + words[-1]) + words[0])
+
+
+def bits(key: Array, shape: tuple[int, ...] = ()) -> Array:
+    """Uniform uint32 words, all distinct, so that they can be ranked without ties."""
+    return bits_at(key, jnp.arange(math.prod(shape), dtype=jnp.uint32).reshape(shape))
+
+
+def _wrap(words: Array) -> Array:
+    return jax.random.wrap_key_data(words, impl="threefry2x32")
+
+
+def fold_in(key: Array, number: Array | int) -> Array:
+    """A new key for each entry of `number`."""
+    number = jnp.asarray(number, jnp.uint32)[..., None]
+    return _wrap(jnp.concatenate([bits_at(key, 2 * number), bits_at(key, 2 * number + 1)], -1))
+
+
+def split(key: Array, num: int = 2) -> tuple[Array, ...]:
+    """A few new keys to unpack. Each is made apart, as slices of one array would not vectorize."""
+    return tuple(fold_in(key, number) for number in range(num))
+
+
+def keys(key: Array, num: int) -> Array:
+    """An array of `num` new keys, to map or scan over."""
+    return _wrap(bits(key, (num, 2)))
+
+
+def below(key: Array, limit: Array | int, shape: tuple[int, ...] = ()) -> Array:
+    """int32 values from 0 to `limit` - 1. The bias is under `limit` / 2**32."""
+    return (bits(key, shape) % jnp.asarray(limit, jnp.uint32)).astype(jnp.int32)
+
+
+def uniform(key: Array, shape: tuple[int, ...] = ()) -> Array:
+    """float32 values strictly between 0 and 1."""
+    return ((bits(key, shape) >> 9).astype(jnp.float32) + 0.5) / 2**23
+
+
+def choose(key: Array, allowed: Array) -> Array:
+    """The flat index of one true entry of `allowed`, uniformly."""
+    score = jnp.where(allowed, bits(key, allowed.shape) | 1, 0)
+    return jnp.argmax(score).astype(jnp.int32)

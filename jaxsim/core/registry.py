@@ -1,0 +1,88 @@
+"""Ids, and the environments they make.
+
+Importing gymnax starts a JAX backend, so an id names its class as text and `make` imports it.
+"""
+
+import inspect
+import pkgutil
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import wrapt
+
+from jaxsim.core.errors import check_choice, suggest
+
+if TYPE_CHECKING:
+    from jaxsim.core.environment import Environment, Params
+
+
+@dataclass(frozen=True)
+class Entry:
+    id: str
+    factory: str | Callable[..., "Environment"]
+    summary: str
+    aliases: tuple[str, ...]
+
+    def load(self) -> Callable[..., "Environment"]:
+        factory = self.factory
+        return pkgutil.resolve_name(factory) if isinstance(factory, str) else factory
+
+
+_entries: dict[str, Entry] = {}  # by id and by alias
+
+
+def register(
+    id: str,
+    factory: str | Callable[..., "Environment"],
+    *,
+    summary: str = "",
+    aliases: tuple[str, ...] = (),
+) -> None:
+    """Add an id to `jaxsim.make` and `gymnax.make`. `factory` is a class, or "module:Class"."""
+    names = (id, *aliases)
+    for name in names:
+        if name in _entries:
+            raise ValueError(f"{name!r} is already registered.")
+    _entries.update(dict.fromkeys(names, Entry(id, factory, summary, aliases)))
+
+    def tell_gymnax(gymnax: Any) -> None:
+        for name in names:
+            if name not in gymnax.registered_envs:
+                gymnax.register(name, partial(_build, name))
+
+    wrapt.register_post_import_hook(tell_gymnax, "gymnax")
+
+
+def registered() -> list[str]:
+    """Every id, without aliases."""
+    return [name for name, entry in _entries.items() if name == entry.id]
+
+
+def lookup(id: str) -> Entry:
+    """The entry of an id or an alias."""
+    if id not in _entries:
+        raise ValueError(
+            f"Unknown environment {id!r}.{suggest(id, _entries)} "
+            "`jaxsim list` and `jaxsim.registered()` show every id."
+        )
+    return _entries[id]
+
+
+def make(id: str, /, **options: Any) -> tuple["Environment", "Params"]:
+    """Return an environment and its default params. Options set shapes; params are traced."""
+    env = _build(id, **options)
+    return env, env.default_params
+
+
+def _build(id: str, /, **options: Any) -> "Environment":
+    entry = lookup(id)
+    factory = entry.load()
+    parameters = inspect.signature(factory).parameters
+    if all(parameter.kind != parameter.VAR_KEYWORD for parameter in parameters.values()):
+        for name in options:
+            check_choice(f"{entry.id} option", name, parameters)
+    env = factory(**options)
+    env.id = entry.id
+    return env

@@ -1,0 +1,149 @@
+"""Random levels, made on the device. Every one can be solved."""
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax import Array, lax
+
+from jaxsim.core import random
+from jaxsim.envs.maze.levels import inside, maze_level, room_level
+from jaxsim.envs.maze.search import mark
+from jaxsim.envs.maze.state import DOWN, FLOOR, LEFT, RIGHT, TILE_SHIFT, UP, WALL, Level
+
+_STOP_CHANCE = 0.01
+_WALK_CHUNK = 128
+_ROOM_WALL_SHARE = 0.2
+
+
+@jax.jit(static_argnums=(1, 2))
+def robocode_maze(key: Array, smallest: int, largest: int) -> Level:
+    """RoboCode's maze: a random walk ends on the target, and a quarter of the rest is wall."""
+    size_key, start_key, walk_key, wall_key = random.split(key, 4)
+    shape = (largest, largest)
+    size = smallest + random.below(size_key, largest - smallest + 1, (2,))
+    start = random.below(start_key, size, (2,))
+    visited, target = _walk(walk_key, start, size, shape)
+    unvisited = inside(shape, size) & ~visited
+    walls = _sample(wall_key, unvisited, jnp.sum(unvisited, dtype=jnp.int32) // 4)
+    return maze_level(walls, start, target, size=size)
+
+
+@jax.jit(static_argnums=(1, 2))
+def perfect_maze(key: Array, shape: tuple[int, int], wrap: bool = False) -> Level:
+    """A maze with one route between any two cells, and a start and target anywhere in it."""
+    tree_key, start_key, target_key = random.split(key, 3)
+    floor = _passages(tree_key, shape)
+    start = _place(start_key, floor)
+    target = _place(target_key, floor & ~mark(shape, start))
+    return maze_level(~floor, start, target, wrap)
+
+
+@jax.jit(static_argnums=(1, 2))
+def scattered_room(key: Array, shape: tuple[int, int], wrap: bool = False) -> Level:
+    """A room with scattered walls. Cells cut off from the start are filled in."""
+    wall_key, start_key = random.split(key)
+    start = _place(start_key, jnp.ones(shape, bool))
+    # The start's row stays clear, so that it is never walled in.
+    clear = jnp.arange(shape[0])[:, None] == start[0]
+    level = room_level((random.uniform(wall_key, shape) < _ROOM_WALL_SHARE) & ~clear, start, wrap)
+    return level.replace(cells=jnp.where(level.tiles == FLOOR, WALL << TILE_SHIFT, level.cells))
+
+
+def _place(key: Array, allowed: Array) -> Array:
+    return _unflatten(random.choose(key, allowed), allowed.shape)
+
+
+def _unflatten(cell: Array, shape: tuple[int, ...]) -> Array:
+    return cell // np.array([shape[1], 1], np.int32) % np.array(shape, np.int32)
+
+
+def _walk(key: Array, start: Array, size: Array, shape: tuple[int, int]) -> tuple[Array, Array]:
+    """The cells that RoboCode's walk visits, and its last.
+
+    A walk that bumps into the edges has the law of a free walk, folded back at them like a
+    reflection. A free walk is a cumulative sum, so a chunk of steps needs no loop.
+    """
+    steps = np.arange(_WALK_CHUNK, dtype=np.int32)
+    so_far = np.triu(np.ones((_WALK_CHUNK, _WALK_CHUNK), np.float32))
+    area = shape[0] * shape[1]
+
+    def fold(place: Array, side: Array, forward: Array, back: Array) -> Array:
+        # A product is quicker than cumsum, and exact on numbers this small.
+        free = place + ((forward.astype(jnp.float32) - back) @ so_far).astype(jnp.int32)
+        free = lax.rem(free + 2 * side * _WALK_CHUNK, 2 * side)
+        return jnp.minimum(free, 2 * side - 1 - free)
+
+    def walk_chunk(carry: tuple[Array, ...]) -> tuple[Array, ...]:
+        _, taken, cell, visited = carry
+        draws = random.bits_at(key, taken + steps)
+        action = draws & 3
+        rows = fold(lax.div(cell, np.int32(shape[1])), size[0], action == DOWN, action == UP)
+        cols = fold(lax.rem(cell, np.int32(shape[1])), size[1], action == RIGHT, action == LEFT)
+        path = rows * shape[1] + cols
+        stops = (draws < np.uint32(_STOP_CHANCE * 2**32)) & (path != first_cell)
+        stop = jnp.min(jnp.where(stops, steps, _WALK_CHUNK))
+        visited = visited.at[jnp.where(steps <= stop, path, area)].set(True, mode="drop")
+        return stop < _WALK_CHUNK, taken + _WALK_CHUNK, path.at[stop].get(mode="clip"), visited
+
+    first_cell = start[0] * shape[1] + start[1]
+    first = (jnp.bool_(False), jnp.int32(0), first_cell, mark(shape, start).reshape(-1))
+    _, _, end, visited = lax.while_loop(lambda carry: ~carry[0], walk_chunk, first)
+    return visited.reshape(shape), _unflatten(end, shape)
+
+
+def _sample(key: Array, allowed: Array, count: Array) -> Array:
+    """`count` of the allowed cells, uniformly: those with the lowest of distinct random scores.
+
+    Bisection finds the cut in about ten passes, which is far quicker than a sort.
+    """
+    score = jnp.where(allowed.reshape(-1), random.bits(key, (allowed.size,)), np.uint32(2**32 - 1))
+
+    def bisect(carry: tuple[Array, ...]) -> tuple[Array, ...]:
+        cut, bit, taken = carry
+        would_take = jnp.sum(score < cut + bit, dtype=jnp.int32)
+        fits = would_take <= count
+        return jnp.where(fits, cut + bit, cut), bit >> 1, jnp.where(fits, would_take, taken)
+
+    first = (jnp.uint32(0), jnp.uint32(2**31), jnp.int32(0))
+    cut, _, _ = lax.while_loop(lambda carry: (carry[2] < count) & (carry[1] > 0), bisect, first)
+    return (score < cut).reshape(allowed.shape)
+
+
+def _passages(key: Array, shape: tuple[int, int]) -> Array:
+    """bool (H, W): junctions at even places, and the doors between them that form a tree."""
+    junctions = np.full(shape, -1, np.int32)
+    count = junctions[::2, ::2].size
+    junctions[::2, ::2] = np.arange(count).reshape(junctions[::2, ::2].shape)
+    padded = np.pad(junctions, 1, constant_values=-1)
+    before = np.maximum(padded[:-2, 1:-1], padded[1:-1, :-2])
+    after = np.maximum(padded[2:, 1:-1], padded[1:-1, 2:])
+    doors = np.nonzero((before >= 0) & (after >= 0))
+    # An even side leaves a last line of cells with a junction on one side only: dead ends.
+    always = (junctions >= 0) | ((before >= 0) & (after < 0))
+    weights = random.bits(key, doors[0].shape)
+    tree = _spanning_tree(count, before[doors], after[doors], weights)
+    return jnp.asarray(always).at[doors].set(tree)
+
+
+def _spanning_tree(count: int, one: np.ndarray, other: np.ndarray, weights: Array) -> Array:
+    """Which edges form the minimum spanning tree. The weights must be distinct.
+
+    Boruvka's method joins every group to its nearest at once, so it takes log(count) rounds.
+    """
+    nodes = jnp.asarray(np.arange(count, dtype=np.int32))
+    heaviest = np.uint32(2**32 - 1)
+
+    def join(carry: tuple[Array, Array]) -> tuple[Array, Array]:
+        group, tree = carry
+        a, b = group[one], group[other]
+        offers = jnp.where(a != b, weights, heaviest)
+        best = jnp.full(count, heaviest).at[a].min(offers).at[b].min(offers)
+        a_takes, b_takes = (a != b) & (best[a] == weights), (a != b) & (best[b] == weights)
+        # When two groups take the same edge, only one points at the other.
+        parent = nodes.at[jnp.where(a_takes, a, count)].set(b, mode="drop")
+        parent = parent.at[jnp.where(b_takes & ~a_takes, b, count)].set(a, mode="drop")
+        root = lax.while_loop(lambda p: jnp.any(p[p] != p), lambda p: p[p], parent)
+        return root[group], tree | a_takes | b_takes
+
+    first = (nodes, jnp.zeros(len(one), bool))
+    return lax.while_loop(lambda carry: jnp.any(carry[0] != carry[0][0]), join, first)[1]

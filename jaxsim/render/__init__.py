@@ -1,0 +1,1 @@
+"""Drawing on the device, and video files."""
