@@ -1,0 +1,102 @@
+"""Score a policy on whole episodes, and film one."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+from flax import struct
+from jax import Array, lax
+
+from jaxsim.core import random
+from jaxsim.core.errors import check_int
+from jaxsim.core.policy import as_argument
+from jaxsim.core.rollout import begin_episode, succeeded
+from jaxsim.core.statistics import Tally
+
+MAX_EPISODES = 100_000_000
+
+
+class Evaluation(struct.PyTreeNode):
+    solve_rate: Array
+    mean_reward: Array
+    mean_steps: Array
+    solved: Array = struct.field(repr=False)  # bool (num_episodes,)
+    rewards: Array = struct.field(repr=False)  # float32 (num_episodes,)
+    steps: Array = struct.field(repr=False)  # int32 (num_episodes,)
+    reads_state: bool = struct.field(pytree_node=False)  # whether the policy saw the true state
+
+
+class _Episode(struct.PyTreeNode):
+    obs: Any
+    state: Any
+    carry: Any
+    key: Array  # each step's keys come from this and the step's number
+    tally: Tally
+    solved: Array
+    ended: Array
+
+
+def evaluate(env: Any, params: Any, policy: Any, key: Array, *, num_episodes: int) -> Evaluation:
+    """Play `num_episodes` episodes to their end. Stored levels are played in turn."""
+    num_episodes = check_int("num_episodes", num_episodes, 1, MAX_EPISODES)
+    # A policy that does not say is taken to use all that it is given.
+    reads_state = getattr(policy, "reads_state", True)
+    return _evaluate(env, num_episodes, reads_state, params, as_argument(policy), key)
+
+
+def film(
+    env: Any, params: Any, policy: Any, key: Array, *, episode: int = 0, every: int = 1
+) -> Iterator[Array]:
+    """Frames of an episode that `evaluate` plays with this key: each `every`th, and the last."""
+    policy = as_argument(policy)
+    now, steps = _begin(env, params, policy, key, episode), 0
+    while not now.ended:
+        if steps % every == 0:
+            yield env.render(now.state, params)
+        now, steps = _step(env, params, policy, now), steps + 1
+    yield env.render(now.state, params)
+
+
+@jax.jit(static_argnums=(0, 1, 2))
+def _evaluate(
+    env: Any, num_episodes: int, reads_state: bool, params: Any, policy: Any, key: Array
+) -> Evaluation:
+    def play(numbers: Array) -> tuple[Array, Tally]:
+        first = jax.vmap(partial(_begin, env, params, policy, key))(numbers)
+        step = jax.vmap(partial(_step, env, params, policy))
+        last = lax.while_loop(lambda episodes: ~episodes.ended.all(), step, first)
+        return last.solved, last.tally
+
+    # Groups keep memory flat, and on a CPU they fit the cache and wait for fewer stragglers.
+    groups = -(-num_episodes // (256 if jax.default_backend() == "cpu" else 16384))
+    size = -(-num_episodes // groups)
+    results = lax.map(play, jnp.arange(groups * size, dtype=jnp.int32).reshape(groups, size))
+    solved, tally = jax.tree.map(lambda x: x.reshape(-1)[:num_episodes], results)
+    each = solved, tally.reward, tally.steps
+    solve_rate, mean_reward, mean_steps = (jnp.mean(x, dtype=jnp.float32) for x in each)
+    solve_rate = jnp.where(solved.all(), 1, solve_rate)  # n * (1 / n) can round below 1
+    return Evaluation(solve_rate, mean_reward, mean_steps, *each, reads_state=reads_state)
+
+
+@jax.jit(static_argnums=0)
+def _begin(env: Any, params: Any, policy: Any, key: Array, number: Array) -> _Episode:
+    begin_key, play_key = random.split(random.fold_in(key, number))
+    level = None if getattr(params, "levels", None) is None else number
+    obs, state, carry = begin_episode(env, params, policy, begin_key, level)
+    return _Episode(obs, state, carry, play_key, Tally.zeros(), jnp.bool_(False), jnp.bool_(False))
+
+
+@jax.jit(static_argnums=0)
+def _step(env: Any, params: Any, policy: Any, now: _Episode) -> _Episode:
+    """One step. After the end the world runs on, which is cheap, and the score stands still."""
+    act_key, step_key = random.split(random.fold_in(now.key, now.tally.steps))
+    carry, action = policy.act(now.carry, act_key, now.obs, now.state)
+    # Ask the class, since other libraries' wrappers pass unknown attributes straight through.
+    step = env.advance if hasattr(type(env), "advance") else env.step
+    obs, state, reward, terminated, truncated, info = step(step_key, now.state, action, params)
+    score = now.tally.add(reward), succeeded(info), terminated | truncated
+    old_score = now.tally, now.solved, now.ended
+    score = jax.tree.map(partial(jnp.where, now.ended), old_score, score)
+    return _Episode(obs, state, carry, now.key, *score)

@@ -1,0 +1,130 @@
+"""The actor and the critic: an encoder, a GRU if asked for, and an MLP for each."""
+
+import math
+from collections.abc import Callable
+
+import flax.linen as nn
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax import Array, lax
+
+from baselines.ppo.distributions import Categorical, Gaussian
+from baselines.ppo.spec import Spec
+from jaxsim.core import random
+
+WINDOW_RADIUS = 3
+
+
+def _uniform(gain: float) -> Callable[..., Array]:
+    """Weights that scale their input by `gain`. Orthogonal ones take seconds to compile."""
+
+    def init(key: Array, shape: tuple[int, ...], dtype: jnp.dtype) -> Array:
+        limit = gain * math.sqrt(3 / math.prod(shape[:-1]))
+        return (limit * (2 * random.uniform(key, tuple(shape)) - 1)).astype(dtype)
+
+    return init
+
+
+def _dense(width: int, gain: float = math.sqrt(2)) -> nn.Dense:
+    return nn.Dense(width, kernel_init=_uniform(gain))
+
+
+class Encoder(nn.Module):
+    """Observations (batch, ...) as vectors (batch, features)."""
+
+    spec: Spec
+
+    @nn.compact
+    def __call__(self, obs: Array) -> Array:
+        spec = self.spec
+        if spec.encoder == "window":
+            return jax.vmap(self._window)(obs)
+        if spec.obs_kind == "tiles":
+            x = jax.nn.one_hot(obs, spec.obs_high + 1, dtype=jnp.float32)
+        else:
+            x = jnp.float32(obs) / (spec.obs_high or 1)
+        if spec.encoder == "cnn":
+            x = self._convolve(x)
+        return x.reshape(len(x), -1)
+
+    def _convolve(self, x: Array) -> Array:
+        x = x[..., None] if x.ndim == 3 else x
+        # Axes before (height, width, channels), such as stacked frames, become channels.
+        x = jnp.moveaxis(x, (-3, -2), (1, 2))
+        x = x.reshape(*x.shape[:3], -1)
+        large = min(x.shape[1:3]) > 32
+        layers = [(16, 8, 4), (32, 4, 2)] if large else [(16, 3, 1), (32, 3, 2)]
+        for channels, side, stride in layers:
+            conv = nn.Conv(channels, (side, side), stride, kernel_init=_uniform(math.sqrt(2)))
+            x = nn.relu(conv(x))
+        return nn.relu(_dense(self.spec.hidden[0])(x.reshape(len(x), -1)))
+
+    def _window(self, grid: Array) -> Array:
+        """The tiles round the agent, and the way to the middle of each kind of tile.
+
+        Seen from the agent, a lesson learned in one corner holds in all the others.
+        """
+        codes = np.arange(self.spec.obs_high + 1, dtype=grid.dtype)
+        places = np.indices(grid.shape, np.float32).reshape(2, -1)
+        is_code = (grid.reshape(-1) == codes[:, None]).astype(jnp.float32)
+        sums = is_code @ np.vstack([places, np.ones(grid.size, np.float32)]).T
+        middles = sums[:, :2] / jnp.maximum(sums[:, 2:], 1)
+        agent = middles[self.spec.window_tile]
+        ways = jnp.where(sums[:, 2:] > 0, middles - agent, 0).reshape(-1)
+
+        side = 2 * WINDOW_RADIUS + 1
+        padded = jnp.pad(grid, WINDOW_RADIUS, constant_values=len(codes))
+        near = lax.dynamic_slice(padded, jnp.round(agent).astype(jnp.int32), (side, side))
+        tiles = (near.reshape(-1) == codes[:, None]).astype(jnp.float32).reshape(-1)
+        return jnp.concatenate([tiles, ways / side, jnp.tanh(ways)])
+
+
+class Head(nn.Module):
+    hidden: tuple[int, ...]
+    outputs: int
+    gain: float
+
+    @nn.compact
+    def __call__(self, x: Array) -> Array:
+        for width in self.hidden:
+            x = nn.relu(_dense(width)(x))
+        return _dense(self.outputs, self.gain)(x)
+
+
+class Core(nn.Module):
+    """A GRU along the time axis, which forgets at the first step of each episode."""
+
+    width: int
+
+    @nn.compact
+    def __call__(self, memory: Array, x: Array, first: Array) -> tuple[Array, Array]:
+        def step(cell: nn.GRUCell, memory: Array, now: tuple[Array, Array]) -> tuple[Array, Array]:
+            return cell(jnp.where(now[1][:, None], 0, memory), now[0])
+
+        cell = nn.GRUCell(self.width, kernel_init=_uniform(1), recurrent_kernel_init=_uniform(1))
+        scan = nn.scan(step, variable_broadcast="params", split_rngs={"params": False})
+        return scan(cell, memory, (nn.relu(_dense(self.width)(x)), first))
+
+
+class Network(nn.Module):
+    spec: Spec
+
+    @nn.compact
+    def __call__(
+        self, memory: Array, obs: Array, first: Array
+    ) -> tuple[Array, Categorical | Gaussian, Array]:
+        """The next memory, the actions' distribution and the values, for (time, batch) steps."""
+        spec, axes = self.spec, first.shape
+        x = Encoder(spec, name="encoder")(obs.reshape(-1, *obs.shape[2:]))
+        if spec.recurrent:
+            memory, x = Core(spec.hidden[0], name="core")(memory, x.reshape(*axes, -1), first)
+            x = x.reshape(first.size, -1)
+        value = Head(spec.hidden, 1, 1.0, name="critic")(x).reshape(axes)
+        # A small gain makes the first policy close to uniform.
+        outputs = Head(spec.hidden, spec.num_outputs, 0.01, name="actor")(x).reshape(*axes, -1)
+        if spec.num_choices:
+            return memory, Categorical(outputs), value
+        start = nn.initializers.constant(math.log(0.5))
+        log_std = self.param("log_std", start, (spec.num_outputs,), jnp.float32)
+        return memory, Gaussian(outputs, log_std), value

@@ -1,0 +1,29 @@
+"""Scripted players. They are pure functions, so they run jitted and batched like a network."""
+
+from typing import Any
+
+from baselines.solvers.maze import Coverage, Explorer, ShortestPath
+from jaxsim import Policy
+
+
+def solver(env: Any, params: Any) -> Policy:
+    """The best scripted policy for `env`. It may read the true state."""
+    from jaxsim.envs.maze.env import Maze  # importing an environment starts a JAX backend
+
+    world = getattr(env, "unwrapped", env)
+    if isinstance(world, Maze):
+        return Coverage() if world.room else ShortestPath()
+    raise ValueError(f"There is no scripted solver for {env.name}.")
+
+
+def explorer(env: Any, params: Any) -> Policy:
+    """A policy for mazes and rooms that sees only its place, its valid moves and the target."""
+    from jaxsim.envs.maze.env import Maze
+
+    world = getattr(env, "unwrapped", env)
+    if not isinstance(world, Maze) or world.obs != "position":
+        raise ValueError('The explorer plays mazes and rooms made with obs="position".')
+    seen, needed = env.observation_space(params), world.observation_space(params)
+    if (seen.shape, seen.dtype) != (needed.shape, needed.dtype):
+        raise ValueError("The explorer needs the position observation as it is, not wrapped.")
+    return Explorer(world.shape(params))
