@@ -62,8 +62,10 @@ class Wrapper(Environment[WrappedState]):
 
     def restart(self, key: Array, state: WrappedState, params: Params) -> tuple[Any, WrappedState]:
         if isinstance(self.env, Environment):
-            return self._wrap(*self.env.restart(key, state.inner, params), state.extra)
-        return self._wrap(*self.env.reset_env(key, params), state.extra)
+            obs, inner = self.env.restart(key, state.inner, params)
+        else:
+            obs, inner = self.env.reset_env(key, params)
+        return self._wrap(obs, inner, state.extra)
 
     def step_env(
         self, key: Array, state: WrappedState, action: Any, params: Params
@@ -107,6 +109,11 @@ class Wrapper(Environment[WrappedState]):
     def unwrapped(self) -> Any:
         """The environment beneath every wrapper."""
         return getattr(self.env, "unwrapped", self.env)
+
+
+def with_lazy_reset(env: Any) -> Any:
+    """Make a plain gymnax environment reset only where an episode ended. Leave others be."""
+    return Wrapper(env) if has_standard_step(env) and not isinstance(env, Environment) else env
 
 
 @dataclass(unsafe_hash=True)
@@ -162,7 +169,7 @@ class FrameSkip(Wrapper):
 
 
 class EpisodeStatistics(Wrapper):
-    """Add `episode_return` and `episode_length` to info. They are final on an episode's last step."""
+    """Add `episode_return` and `episode_length` to info; both are final on the last step."""
 
     def on_reset(self, obs: Any, previous: Any) -> tuple[Any, Tally]:
         return obs, Tally.zeros()

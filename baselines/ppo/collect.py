@@ -40,7 +40,7 @@ class Steps(struct.PyTreeNode):
 
 
 def start_worlds(env: Any, params: Any, policy: TrainedPolicy, key: Array, count: int) -> Worlds:
-    obs, state = jax.vmap(env.reset, (0, None))(random.keys(key, count), params)
+    obs, state = jax.vmap(_lazy(env).reset, (0, None))(random.keys(key, count), params)
     memory, first = policy.blank_memory(count), jnp.ones(count, bool)
     return Worlds(obs, state, memory, first, Tally.zeros((count,)), jnp.zeros(count, jnp.float32))
 
@@ -49,7 +49,13 @@ def collect(
     env: Any, params: Any, policy: TrainedPolicy, gamma: Any, worlds: Worlds, keys: Array
 ) -> tuple[Worlds, Steps]:
     """One step for each key. Values are left for later, when they make one large product."""
-    return lax.scan(partial(_step, env, params, policy, gamma), worlds, keys)
+    return lax.scan(partial(_step, _lazy(env), params, policy, gamma), worlds, keys)
+
+
+def _lazy(env: Any) -> Any:
+    from jaxsim.wrappers import with_lazy_reset  # importing an environment starts a JAX backend
+
+    return with_lazy_reset(env)
 
 
 def _step(

@@ -72,5 +72,7 @@ class Config(struct.PyTreeNode):
 
     def _check_range(self, name: str, high: float) -> None:
         value = getattr(self, name)
-        if isinstance(value, Real) and not 0 <= float(value) <= high:
-            raise ValueError(f"{name} must be from 0 to {high}, not {value!r}.")
+        if hasattr(value, "dtype") and not isinstance(value, Real):
+            return
+        if not isinstance(value, Real) or not 0 <= float(value) <= high:
+            raise ValueError(f"{name} must be a number from 0 to {high}, not {value!r}.")

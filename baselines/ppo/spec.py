@@ -36,7 +36,7 @@ class Spec:
         """A sample of the network as an action. Continuous ones span their bounds from -1 to 1."""
         if self.num_choices:
             return output
-        low, high = np.float32(self.action_low), np.float32(self.action_high)
+        low, high = np.array([self.action_low, self.action_high], np.float32)
         bounded = np.isfinite(low) & np.isfinite(high)
         bottom, top = np.where(bounded, low, -1), np.where(bounded, high, 1)
         action = jnp.clip((bottom + top) / 2 + output * (top - bottom) / 2, low, high)

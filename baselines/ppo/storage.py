@@ -59,7 +59,7 @@ def _read(archive: Any) -> TrainedPolicy:
         if array.shape != wanted.shape:
             raise ValueError(f"{name} has shape {array.shape}, not {wanted.shape}")
         leaves.append(jnp.asarray(array, wanted.dtype))
-    return jax.tree.structure(template).unflatten(leaves).replace(greedy=header["greedy"])
+    return jax.tree.unflatten(jax.tree.structure(template), leaves).replace(greedy=header["greedy"])
 
 
 def _template(header: dict[str, Any]) -> TrainedPolicy:

@@ -32,7 +32,7 @@ def optimizer(config: Config, rate: Any = 0.0) -> optax.GradientTransformation:
 
 def update(
     config: Config,
-    rate: Array,
+    rate: Array | float,
     policy: TrainedPolicy,
     optimizer_state: Any,
     memory: Array,

@@ -1,7 +1,7 @@
-"""The base of every environment, and the only module that imports gymnax."""
+"""The base of every environment. The rest of the library reaches gymnax through here."""
 
 from functools import partial
-from typing import Any, Generic, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar
 
 import jax
 import jax.numpy as jnp
@@ -34,6 +34,7 @@ class Environment(gymnax_base.Environment, Generic[State]):
     spaces, all for one world. Its state has an int32 `time`, and its info has `success`.
     """
 
+    obs_kinds: ClassVar[tuple[str, ...]] = ()  # what the option `obs` takes; the default first
     id: str | None = None  # set by `make`
 
     @property

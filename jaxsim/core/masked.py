@@ -69,11 +69,11 @@ def _update_batch(update: Callable[..., T], batched: Any, mask: Array, current: 
 
 
 def _take(slots: Array, array: Array) -> Array:
-    return array.at[slots].get(mode="clip")
+    return jnp.asarray(array).at[slots].get(mode="clip")
 
 
 def _put(slots: Array, array: Array, values: Array) -> Array:
-    return array.at[slots].set(values, mode="drop")
+    return jnp.asarray(array).at[slots].set(values, mode="drop")
 
 
 def _block_size(size: int) -> int:

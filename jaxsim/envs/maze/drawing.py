@@ -22,6 +22,6 @@ def draw(state: MazeState, resolution: tuple[int, int], grayscale: bool = False)
 
 
 def viewing_resolution(shape: tuple[int, ...]) -> tuple[int, int]:
-    """Square cells, as large as suits a screen. Even sides suit video codecs."""
-    cell = min(32, 2 * (320 // max(shape)))
+    """Square cells, as large as suits a screen."""
+    cell = min(32, 640 // max(shape))
     return shape[0] * cell, shape[1] * cell

@@ -22,6 +22,7 @@ MAX_RESOLUTION = 2048
 class Maze(LevelEnvironment[MazeState]):
     """Actions 0 to 3 are up, down, left and right. Any other value is a step on the spot."""
 
+    obs_kinds = ("grid", "position", "pixels")
     suffixes = (".json",)
     counted: ClassVar[bool] = False  # whether visits and hits are recorded
     room: ClassVar[bool] = False  # whether the task is to visit every cell
@@ -31,7 +32,7 @@ class Maze(LevelEnvironment[MazeState]):
     grayscale: bool = False
 
     def __post_init__(self) -> None:
-        check_choice("obs", self.obs, ("grid", "position", "pixels"))
+        check_choice("obs", self.obs, self.obs_kinds)
         check_flag("grayscale", self.grayscale)
         self.resolution = self._pixels
         if self.obs != "pixels" and (self.grayscale or self.resolution != (84, 84)):
@@ -58,7 +59,7 @@ class Maze(LevelEnvironment[MazeState]):
         return check_size("resolution", self.resolution, 4, MAX_RESOLUTION)
 
     def read(self, files: list[LevelFile]) -> Level:
-        return read_maps(files, room=self.room)
+        return read_maps(files, room=False)
 
     def begin(self, key: Array, level: Level, params: Params) -> tuple[Array, MazeState]:
         state = rules.begin(level, counted=self.counted, room=self.room)
@@ -145,20 +146,22 @@ class SI2Maze(PerfectMaze):
     counted = True
     default_size = 9
 
-    wrap: bool = False
+    wrap: bool | None = None  # by default a map file decides, and generated levels do not wrap
 
     def __post_init__(self) -> None:
-        check_flag("wrap", self.wrap)
-        if self.wrap and self.levels is not None:
-            raise ValueError('wrap applies to generated levels; a map file sets "teleport".')
+        if self.wrap is not None:
+            check_flag("wrap", self.wrap)
         super().__post_init__()
 
+    def read(self, files: list[LevelFile]) -> Level:
+        return read_maps(files, room=self.room, wrap=self.wrap)
+
     def generate(self, key: Array) -> Level:
-        return generators.perfect_maze(key, self.generated_shape, self.wrap)
+        return generators.perfect_maze(key, self.generated_shape, bool(self.wrap))
 
 
 class SI2Room(SI2Maze):
     room = True
 
     def generate(self, key: Array) -> Level:
-        return generators.scattered_room(key, self.generated_shape, self.wrap)
+        return generators.scattered_room(key, self.generated_shape, bool(self.wrap))

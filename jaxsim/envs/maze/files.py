@@ -46,8 +46,11 @@ class MapFile(pydantic.BaseModel):
     teleport: bool = False
 
 
-def read_maps(files: list[LevelFile], *, room: bool) -> Level:
-    """The files' mazes or rooms, stacked. A folder may hold both; the other kind is left out."""
+def read_maps(files: list[LevelFile], *, room: bool, wrap: bool | None = None) -> Level:
+    """The files' mazes or rooms, stacked. A folder may hold both; the other kind is left out.
+
+    `wrap`, if given, takes the place of every file's `teleport`.
+    """
     kind, other, other_id = ("room", "maze", "Maze-v0") if room else ("maze", "room", "Room-v0")
     paths, maps = [], []
     for path, named in files:
@@ -55,7 +58,7 @@ def read_maps(files: list[LevelFile], *, room: bool) -> Level:
         if data.type == kind:
             _check(path, data)
             paths.append(path)
-            maps.append(data)
+            maps.append(data if wrap is None else data.model_copy(update={"teleport": wrap}))
         elif named:
             raise LevelError(path, "type", f"this map is a {other}; play it with {other_id}")
     if not maps:
@@ -63,10 +66,17 @@ def read_maps(files: list[LevelFile], *, room: bool) -> Level:
         raise LevelError(folder, None, f"every map here is a {other}; play them with {other_id}")
 
     levels, solvable = _build(room, *_stack(maps))
-    for index in np.flatnonzero(~np.asarray(solvable)):
-        start, target = list(maps[index].start), list(maps[index].target or ())
-        raise LevelError(paths[index], "target", f"{target} is unreachable from the start {start}")
+    if not np.all(solvable):
+        first = np.argmin(solvable)
+        raise LevelError(paths[first], "target", _why_unreachable(maps[first]))
     return levels
+
+
+def _why_unreachable(data: MapFile) -> str:
+    cause = f"{list(data.target or ())} is unreachable from the start {list(data.start)}"
+    if np.all(_build(False, *_stack([data.model_copy(update={"teleport": True})]))[1]):
+        cause += ', except across the edges; set "teleport": true, or give Maze-v0 wrap=True'
+    return cause
 
 
 def _parse(path: Path) -> MapFile:
@@ -77,9 +87,14 @@ def _parse(path: Path) -> MapFile:
                 raise LevelError(path, key, "given twice, with different values")
         return {key: value for key, value in folded.items() if value is not None}
 
+    def whole_number(digits: str) -> int:
+        if len(digits) > 100:
+            raise LevelError(path, None, f"malformed JSON: a number has {len(digits):,} digits")
+        return int(digits)
+
     text = read_level_text(path, MAX_FILE_BYTES)
     try:
-        data = json.loads(text, object_pairs_hook=fold_keys)
+        data = json.loads(text, object_pairs_hook=fold_keys, parse_int=whole_number)
     except json.JSONDecodeError as error:
         place = f"line {error.lineno}, column {error.colno}"
         raise LevelError(path, place, f"malformed JSON: {error.msg}") from None

@@ -86,7 +86,12 @@ def _walk(key: Array, start: Array, size: Array, shape: tuple[int, int]) -> tupl
         return stop < _WALK_CHUNK, taken + _WALK_CHUNK, path.at[stop].get(mode="clip"), visited
 
     first_cell = start[0] * shape[1] + start[1]
-    first = (jnp.bool_(False), jnp.int32(0), first_cell, mark(shape, start).reshape(-1))
+    first: tuple[Array, ...] = (
+        jnp.bool_(False),
+        jnp.int32(0),
+        first_cell,
+        mark(shape, start).reshape(-1),
+    )
     _, _, end, visited = lax.while_loop(lambda carry: ~carry[0], walk_chunk, first)
     return visited.reshape(shape), _unflatten(end, shape)
 
@@ -104,7 +109,7 @@ def _sample(key: Array, allowed: Array, count: Array) -> Array:
         fits = would_take <= count
         return jnp.where(fits, cut + bit, cut), bit >> 1, jnp.where(fits, would_take, taken)
 
-    first = (jnp.uint32(0), jnp.uint32(2**31), jnp.int32(0))
+    first: tuple[Array, ...] = (jnp.uint32(0), jnp.uint32(2**31), jnp.int32(0))
     cut, _, _ = lax.while_loop(lambda carry: (carry[2] < count) & (carry[1] > 0), bisect, first)
     return (score < cut).reshape(allowed.shape)
 

@@ -1,0 +1,35 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN = $(VENV)/bin
+
+.PHONY: demo test lint notebook bench
+
+demo: $(VENV)/.ready
+	$(BIN)/jaxsim demo
+
+test: $(VENV)/.ready-dev
+	$(BIN)/pytest -n 2
+
+lint: $(VENV)/.ready-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+notebook: $(VENV)/.ready-dev
+	PATH="$(abspath $(BIN)):$$PATH" jupyter execute notebooks/quickstart.ipynb
+
+bench: $(VENV)/.ready-peers
+	$(BIN)/python benchmarks/steps_per_second.py --peers --batches 256 1024 4096 16384 \
+		--json benchmarks/results/steps.json --plot docs/images/steps.png
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.ready: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+$(VENV)/.ready-%: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet --editable ".[$*]"
+	touch $@

@@ -1,0 +1,1 @@
+"""Steps per second, for jaxsim and its peers, by one method."""

@@ -1,0 +1,44 @@
+"""Other libraries' environments, and which of ours each is the rival of."""
+
+from collections.abc import Callable
+from importlib.util import find_spec
+from typing import Any
+
+from jax import Array
+
+from jaxsim.bench.timing import Subject
+from jaxsim.core.policy import RandomChoice
+
+
+def _four_rooms() -> Subject:
+    import gymnax
+
+    return Subject.of("gymnax FourRooms", *gymnax.make("FourRooms-misc"))
+
+
+def _jumanji_maze() -> Subject:
+    if find_spec("jumanji") is None:
+        raise ValueError('Jumanji is not installed. In a clone, run: pip install ".[peers]"')
+    import jumanji
+    from jumanji.wrappers import AutoResetWrapper
+
+    env = AutoResetWrapper(jumanji.make("Maze-v0"))
+
+    def reset(key: Array, params: None) -> tuple[Any, Any]:
+        state, timestep = env.reset(key)
+        return timestep.observation, state
+
+    def step(key: Array, state: Any, action: Array, params: None) -> tuple[Any, Any, Array, Array]:
+        state, timestep = env.step(state, action)
+        return timestep.observation, state, timestep.reward, timestep.last()
+
+    return Subject("Jumanji Maze", reset, step, None, RandomChoice(4))
+
+
+def peer_of(env: Any) -> Callable[[], Subject] | None:
+    """What makes the nearest peer: the same kind of world, seen the same way."""
+    from jaxsim.envs.maze.env import Maze
+
+    if isinstance(env, Maze):
+        return {"position": _four_rooms, "grid": _jumanji_maze}.get(env.obs)
+    return None

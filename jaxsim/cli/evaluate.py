@@ -1,0 +1,89 @@
+"""`jaxsim eval`."""
+
+import itertools
+import json as json_module
+from pathlib import Path
+from typing import Any
+
+import jax
+
+import baselines
+from baselines import ppo
+from baselines.evaluation import film
+from jaxsim.cli import runs
+from jaxsim.cli.common import NO_OPTIONS, OptionFlags, seed_key, show, show_scores, summarize
+from jaxsim.core.errors import suggest
+from jaxsim.core.files import write_text
+from jaxsim.render.video import check_video_path, write_video
+
+FORMAT_VERSION = 1
+MAX_FRAMES = 600  # a longer film skips steps
+
+_SCRIPTED = {
+    "random": baselines.random_policy,
+    "solver": baselines.solver,
+    "explorer": baselines.explorer,
+}
+
+
+def main(
+    id: str,
+    /,
+    options: OptionFlags = NO_OPTIONS,
+    policy: str = "solver",
+    episodes: int | None = None,
+    greedy: bool = False,
+    seed: int = 0,
+    video: Path | None = None,
+    json: Path | None = None,
+) -> None:
+    """Score a policy.
+
+    Args:
+        id: The environment.
+        policy: random, solver, explorer, or the folder or policy file of a training run.
+        episodes: How many to play; by default 1,000, rounded up to play all levels equally often.
+        greedy: Take a trained policy's likeliest action in place of a sample.
+        seed: The same seed gives the same episodes.
+        video: Film the first episode to this .gif or .mp4 file.
+        json: Write the scores to this file.
+    """
+    if video is not None:
+        check_video_path(video)
+    env, params = options.make(id, **{"obs": "position"} if policy == "explorer" else {})
+    player, key = _find_policy(policy, greedy, env, params), seed_key(seed)
+    if episodes is None:
+        levels = env.num_levels or 1
+        episodes = -(-1000 // levels) * levels
+    score = baselines.evaluate(env, params, player, key, num_episodes=episodes)
+    show_scores({policy: score})
+    if json is not None:
+        record = {"version": FORMAT_VERSION, "id": env.name, "policy": policy, "seed": seed}
+        write_text(json, json_module.dumps(record | summarize(score), indent=1) + "\n")
+    if video is not None:
+        film_episodes(video, env, params, player, key, score.steps[:1].tolist())
+        show(f"Saved {video}")
+
+
+def film_episodes(
+    path: Path, env: Any, params: Any, policy: Any, key: jax.Array, lengths: list[int]
+) -> None:
+    """Film the first episodes of an evaluation, which took these numbers of steps."""
+    every = -(-sum(lengths) // MAX_FRAMES)
+    films = (film(env, params, policy, key, episode=i, every=every) for i in range(len(lengths)))
+    write_video(path, itertools.chain.from_iterable(films))
+
+
+def _find_policy(name: str, greedy: bool, env: Any, params: Any) -> baselines.Policy:
+    if name in _SCRIPTED:
+        if greedy:
+            raise ValueError("--greedy applies only to a trained policy.")
+        return _SCRIPTED[name](env, params)
+    path = Path(name)
+    if not path.exists():
+        raise ValueError(
+            f"Unknown policy {name!r}.{suggest(name, _SCRIPTED)} "
+            f"Choose {', '.join(_SCRIPTED)}, or the path of a training run."
+        )
+    policy = ppo.load(path / runs.POLICY_FILE if path.is_dir() else path)
+    return policy.replace(greedy=True) if greedy else policy

@@ -1,0 +1,74 @@
+"""The cases of the contract test, and the short game that it plays in each.
+
+Run as a script, it prints a digest of that game for every id.
+"""
+
+import hashlib
+import json
+from functools import partial
+
+import jax
+import numpy as np
+
+import jaxsim
+from jaxsim import wrappers
+
+WORLDS, STEPS, TIME_LIMIT = 12, 10, 3
+
+
+def _wrapped(wrapper, **options):
+    env, params = jaxsim.make("Maze-small-v0", **options)
+    return wrapper(env), params
+
+
+def _cases():
+    """Every id, every kind of observation of each family, a pool and every wrapper."""
+    cases, families = {}, set()
+    for id in jaxsim.registered():
+        cases[id] = partial(jaxsim.make, id)
+        env = cases[id]()[0]
+        if type(env).__module__ not in families:
+            families.add(type(env).__module__)
+            cases[f"{id}-pool"] = partial(jaxsim.make, id, pool=100)
+            cases |= {f"{id}-{obs}": partial(jaxsim.make, id, obs=obs) for obs in env.obs_kinds[1:]}
+    for wrapper in wrappers.Wrapper.__subclasses__():
+        cases[wrapper.__name__] = partial(_wrapped, wrapper)
+    return cases
+
+
+CASES = _cases()
+
+
+def make(case):
+    env, params = CASES[case]()
+    return env, params.replace(max_steps_in_episode=TIME_LIMIT)
+
+
+def inputs(env, params, new_key=jax.random.key):
+    """Keys to reset with (WORLDS,), and keys and actions to step with (STEPS, WORLDS)."""
+    keys = jax.random.split(new_key(7), (STEPS + 1, WORLDS))
+    policy = jaxsim.random_policy(env, params)
+    draw = jax.vmap(jax.vmap(lambda key: policy.act((), key, None, None)[1]))
+    return keys[0], keys[1:], draw(jax.random.split(new_key(8), (STEPS, WORLDS)))
+
+
+def play(reset, step, params, first_key, keys, actions):
+    """What reset returned, and what each step returned."""
+    results = [reset(first_key, params)]
+    for key, action in zip(keys, actions, strict=True):
+        results.append(step(key, results[-1][1], action, params))
+    return jax.device_get(results)
+
+
+def play_batch(env, params, new_key=jax.random.key):
+    reset, step = jax.vmap(env.reset, (0, None)), jax.vmap(env.step, (0, 0, 0, None))
+    return play(reset, step, params, *inputs(env, params, new_key))
+
+
+def digest(results):
+    arrays = map(np.ascontiguousarray, jax.tree.leaves(results))
+    return hashlib.sha256(b"".join(array.tobytes() for array in arrays)).hexdigest()
+
+
+if __name__ == "__main__":
+    print(json.dumps({id: digest(play_batch(*make(id))) for id in jaxsim.registered()}))

@@ -1,0 +1,67 @@
+import jax
+import jax.numpy as jnp
+import numpy as np
+import pytest
+from support import assert_same
+
+from jaxsim.core import cells
+from jaxsim.core.masked import update_where
+
+
+def double_and_add(mask, value, own, shared):
+    return update_where(mask, lambda x, a, b: 2 * x + a + b, value, own, shared)
+
+
+@pytest.mark.parametrize("size", [1, 7, 33, 2500])
+def test_only_masked_worlds_change(size):
+    rng = np.random.default_rng(size)
+    values, own = rng.integers(100, size=(2, size, 3), dtype=np.int32)
+    batched = jax.jit(jax.vmap(double_and_add, (0, 0, 0, None)))
+    for share in (0, 0.02, 0.5, 1):
+        mask = rng.random(size) < share
+        expected = np.where(mask[:, None], 2 * values + own + 5, values)
+        assert_same(batched(mask, values, own, np.int32(5)), expected)
+
+
+def test_nested_and_partly_batched_maps():
+    rng = np.random.default_rng(0)
+    mask, own = rng.random((4, 40)) < 0.3, rng.integers(9, size=40, dtype=np.int32)
+    inner = jax.vmap(double_and_add, (0, None, 0, None))
+    shared = np.arange(4, dtype=np.int32)
+    result = jax.vmap(inner, (0, None, None, 0))(mask, np.int32(1), own, shared)
+    assert_same(result, np.where(mask, 2 + own + shared[:, None], np.int32(1)))
+
+
+def test_the_work_follows_the_mask():
+    calls = []
+
+    def update(x):
+        jax.debug.callback(calls.append, x)
+        return x + 1
+
+    mask = np.arange(1024) == 700
+    jax.vmap(lambda m, x: update_where(m, update, x))(mask, jnp.arange(1024))
+    jax.effects_barrier()
+    assert 700 in calls
+    assert len(calls) < 1024 / 2
+
+
+def test_cell_access_agrees_with_numpy_under_nested_maps():
+    rng = np.random.default_rng(0)
+    grids = rng.integers(9, size=(2, 5, 3, 4), dtype=np.int32)
+    place = tuple(rng.integers(side, size=(2, 5), dtype=np.int32) for side in (3, 4))
+    index = (*np.indices((2, 5)), *place)
+
+    def use(grid, place):
+        seven = jnp.int32(7)
+        return (
+            cells.read(grid, place),
+            cells.write(grid, place, seven),
+            cells.add(grid, place, seven),
+        )
+
+    written, added = grids.copy(), grids.copy()
+    written[index], added[index] = 7, grids[index] + 7
+    assert_same(jax.vmap(jax.vmap(use))(grids, place), (grids[index], written, added))
+    shared = jax.vmap(jax.vmap(cells.read, (None, 0)))(grids[:, 0], place)
+    assert_same(shared, grids[index[0], 0, *place])
