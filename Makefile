@@ -8,7 +8,7 @@ demo: $(VENV)/.ready
 	$(BIN)/jaxsim demo
 
 test: $(VENV)/.ready-dev
-	$(BIN)/pytest -n 2
+	$(BIN)/pytest -n 2 --dist loadgroup
 
 lint: $(VENV)/.ready-dev
 	$(BIN)/ruff check .
@@ -20,7 +20,7 @@ notebook: $(VENV)/.ready-dev
 	PATH="$(abspath $(BIN)):$$PATH" jupyter execute notebooks/quickstart.ipynb
 
 bench: $(VENV)/.ready-peers
-	$(BIN)/python benchmarks/steps_per_second.py --peers --batches 256 1024 4096 16384 \
+	$(BIN)/python benchmarks/steps_per_second.py --peers \
 		--json benchmarks/results/steps.json --plot docs/images/steps.png
 
 $(BIN)/python:

@@ -83,8 +83,8 @@ def _evaluate(
 @jax.jit(static_argnums=0)
 def _begin(env: Any, params: Any, policy: Any, key: Array, number: Array) -> _Episode:
     begin_key, play_key = random.split(random.fold_in(key, number))
-    level = None if getattr(params, "levels", None) is None else number
-    obs, state, carry = begin_episode(env, params, policy, begin_key, level)
+    stored = _is_ours(env) and getattr(params, "levels", None) is not None
+    obs, state, carry = begin_episode(env, params, policy, begin_key, number if stored else None)
     return _Episode(obs, state, carry, play_key, Tally.zeros(), jnp.bool_(False), jnp.bool_(False))
 
 
@@ -93,10 +93,14 @@ def _step(env: Any, params: Any, policy: Any, now: _Episode) -> _Episode:
     """One step. After the end the world runs on, which is cheap, and the score stands still."""
     act_key, step_key = random.split(random.fold_in(now.key, now.tally.steps))
     carry, action = policy.act(now.carry, act_key, now.obs, now.state)
-    # Ask the class, since other libraries' wrappers pass unknown attributes straight through.
-    step = env.advance if hasattr(type(env), "advance") else env.step
+    step = env.advance if _is_ours(env) else env.step
     obs, state, reward, terminated, truncated, info = step(step_key, now.state, action, params)
     score = now.tally.add(reward), succeeded(info), terminated | truncated
     old_score = now.tally, now.solved, now.ended
     score = jax.tree.map(partial(jnp.where, now.ended), old_score, score)
     return _Episode(obs, state, carry, now.key, *score)
+
+
+def _is_ours(env: Any) -> bool:
+    # Ask the class, since other libraries' wrappers pass unknown attributes straight through.
+    return hasattr(type(env), "advance")

@@ -4,27 +4,31 @@ The clock runs only during training. A run is checked about every 1,024 steps, o
 with sampled actions. Both sides are tuned by the same search, on seeds that the race does not use.
 """
 
+import itertools
 import json
 import math
 import random
 import statistics
 import time
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 import jax
 import tyro
-from cartpole_sides import ENV, PARAMS, Ours, Rejax, Shape
+from cartpole_sides import ENV, PARAMS, Ours, Rates, Rejax, Shape
 
 import baselines
 from jaxsim.bench.report import describe_machine
 from jaxsim.core.files import write_text
+from jaxsim.wrappers import with_lazy_reset
 
 RESULTS = Path(__file__).parent / "results"
 SIDES: dict[str, Any] = {"jaxsim": Ours, "rejax": Rejax}
+SEEDS, TUNING_SEEDS = range(25), range(100, 124)
+JUDGE = with_lazy_reset(ENV)  # the same environment, but quicker to evaluate on
 TARGET = 475
-MAX_STEPS = 150_000
+MAX_STEPS, TUNING_STEPS = 300_000, 50_000
 
 SHAPES: dict[str, list[Any]] = {
     "num_envs": [16, 32, 64, 128, 256],
@@ -44,53 +48,39 @@ RATES = {
     "value_coef": [0.25, 0.5, 1.0],
     "max_grad_norm": [0.5, 10.0],
 }
-FIRST_RATES = dict(zip(RATES, [0.02, 0.98, 0.9, 0.3, 0.0, 0.5, 0.5], strict=True))
-
-
-@dataclass(frozen=True)
-class Run:
-    seconds: float  # infinite if the target was missed
-    steps: int
+FIRST_RATES = dict(zip(RATES, [0.02, 0.99, 0.9, 0.3, 0.01, 0.5, 0.5], strict=True))
 
 
 class Runner:
     """One side with one shape, compiled."""
 
     def __init__(self, name: str, shape: Shape) -> None:
-        self.side: Any = SIDES[name](shape)
-        updates = max(1, 1024 // (shape.num_envs * shape.num_steps))
-        self.stride = updates * shape.num_envs * shape.num_steps
+        self.side = SIDES[name](shape)
+        self.steps_per_update = shape.num_envs * shape.num_steps
         began, key = time.perf_counter(), jax.random.key(0)
         self.start = jax.jit(self.side.start).lower(FIRST_RATES, key).compile()
-        advance = jax.jit(lambda rates, state: self.side.advance(rates, state, updates))
-        self.advance = advance.lower(FIRST_RATES, self.start(FIRST_RATES, key)).compile()
+        first = self.start(FIRST_RATES, key)
+        self.advance = jax.jit(self.side.advance).lower(FIRST_RATES, first, 1).compile()
         self.compile_seconds = time.perf_counter() - began
 
-    def run(self, rates: dict[str, float], seed: int, give_up: float = math.inf) -> Run:
-        """Find the steps needed, then time the same run again with no checks in between."""
-        key, rates = jax.random.key(seed), jax.device_put(rates)
-        state, spent = self.start(rates, key), 0.0
-        for strides in range(1, MAX_STEPS // self.stride + 1):
-            began = time.perf_counter()
-            state = jax.block_until_ready(self.advance(rates, state))
-            spent += time.perf_counter() - began
-            if self._passes(state, jax.random.fold_in(key, strides)):
-                seconds = statistics.median(self._time(rates, key, strides) for _ in range(5))
-                return Run(seconds, strides * self.stride)
-            if spent > give_up:
-                break
-        return Run(math.inf, MAX_STEPS)
-
-    def _passes(self, state: Any, key: jax.Array) -> bool:
-        result = baselines.evaluate(ENV, PARAMS, self.side.policy(state), key, num_episodes=128)
-        return bool(result.mean_reward >= TARGET)
-
-    def _time(self, rates: dict[str, float], key: jax.Array, strides: int) -> float:
-        began = time.perf_counter()
+    def updates_needed(self, rates: Rates, seed: int, max_steps: int = MAX_STEPS) -> int | None:
+        """None if the target is not reached within `max_steps`."""
+        key, stride = jax.random.key(seed), max(1, 1024 // self.steps_per_update)
         state = self.start(rates, key)
-        for _ in range(strides):
-            state = self.advance(rates, state)
-        jax.block_until_ready(state)
+        for updates in range(stride, max_steps // self.steps_per_update + 1, stride):
+            state = self.advance(rates, state, stride)
+            policy, test_key = self.side.policy(state), jax.random.fold_in(key, updates)
+            score = baselines.evaluate(JUDGE, PARAMS, policy, test_key, num_episodes=128)
+            if score.mean_reward >= TARGET:
+                return updates
+        return None
+
+    def seconds(self, rates: Rates, seed: int, updates: int | None) -> float:
+        """Time that same run from its start, with no checks in between."""
+        if updates is None:
+            return math.inf
+        key, began = jax.random.key(seed), time.perf_counter()
+        jax.block_until_ready(self.advance(rates, self.start(rates, key), updates))
         return time.perf_counter() - began
 
 
@@ -105,7 +95,7 @@ def search(name: str, shapes: int, tries: int) -> dict[str, Any]:
         seen.add(shape)
         runner, rates = Runner(name, shape), best_rates
         for _ in range(tries):
-            seconds = _score(runner, rates, give_up=3 * best)
+            seconds = _score(runner, rates, best)
             if seconds < best:
                 best, best_shape, best_rates = seconds, shape, rates
                 print(f"{name}: {best:.4f} s with {shape} {rates}", flush=True)
@@ -113,14 +103,16 @@ def search(name: str, shapes: int, tries: int) -> dict[str, Any]:
     return {"shape": asdict(best_shape), "rates": best_rates}
 
 
-def _score(runner: Runner, rates: dict[str, float], give_up: float) -> float:
-    """The mean over the tuning seeds, so that one lucky seed cannot win."""
+def _score(runner: Runner, rates: Rates, best: float) -> float:
+    """The geometric mean of the seconds over the tuning seeds, which no lucky seed can sway."""
+    per_update = min(runner.seconds(rates, 0, 20) for _ in range(9)) / 20
+    missed = 2 * TUNING_STEPS / runner.steps_per_update
     times = []
-    for seed in range(100, 106):
-        times.append(runner.run(rates, seed, give_up).seconds)
-        if math.isinf(times[-1]):
+    for seed in TUNING_SEEDS:
+        times.append(per_update * (runner.updates_needed(rates, seed, TUNING_STEPS) or missed))
+        if statistics.geometric_mean(times) > best * (1 + 2 / len(times)):
             break
-    return statistics.mean(times)
+    return statistics.geometric_mean(times)
 
 
 def _nudge(rng: random.Random, now: dict[str, Any], grid: dict[str, list[Any]]) -> dict[str, Any]:
@@ -133,20 +125,34 @@ def _nudge(rng: random.Random, now: dict[str, Any], grid: dict[str, list[Any]]) 
     return changed
 
 
-def race(name: str, settings: dict[str, Any]) -> dict[str, Any]:
-    jax.clear_caches()
-    shape = Shape(**settings["shape"] | {"hidden": tuple(settings["shape"]["hidden"])})
-    runner = Runner(name, shape)
-    runs = [runner.run(settings["rates"], seed) for seed in range(5)]
-    return {
-        "median_seconds": statistics.median(run.seconds for run in runs),
-        "median_steps": statistics.median(run.steps for run in runs),
-        "compile_seconds": runner.compile_seconds,
-        "runs": [asdict(run) for run in runs],
-    }
+def race(settings: dict[str, Any]) -> dict[str, Any]:
+    runners, runs = {}, {}
+    for name, chosen in settings.items():
+        jax.clear_caches()
+        shape = Shape(**chosen["shape"] | {"hidden": tuple(chosen["shape"]["hidden"])})
+        runners[name] = Runner(name, shape)
+        runs |= {(name, s): runners[name].updates_needed(chosen["rates"], s) for s in SEEDS}
+
+    # Taking turns spreads a machine's slow moments over both sides.
+    times: dict[tuple[str, int], list[float]] = {run: [] for run in runs}
+    for _, seed, name in itertools.product(range(11), SEEDS, runners):
+        seconds = runners[name].seconds(settings[name]["rates"], seed, runs[name, seed])
+        times[name, seed].append(seconds)
+
+    def summary(name: str) -> dict[str, Any]:
+        seconds = [statistics.median(times[name, seed]) for seed in SEEDS]
+        return {
+            "median_of_first_5": statistics.median(seconds[:5]),
+            "median_of_all": statistics.median(seconds),
+            "compile_seconds": runners[name].compile_seconds,
+            "seconds": seconds,
+            "steps": [(runs[name, s] or math.inf) * runners[name].steps_per_update for s in SEEDS],
+        }
+
+    return {name: summary(name) for name in runners}
 
 
-def main(tune: bool = False, shapes: int = 18, tries: int = 5, out: Path = RESULTS) -> None:
+def main(tune: bool = False, shapes: int = 20, tries: int = 4, out: Path = RESULTS) -> None:
     """Run the race.
 
     Args:
@@ -159,9 +165,9 @@ def main(tune: bool = False, shapes: int = 18, tries: int = 5, out: Path = RESUL
         settings = {name: search(name, shapes, tries) for name in SIDES}
     else:
         settings = json.loads((RESULTS / "cartpole.json").read_text())["settings"]
-    results = {name: race(name, settings[name]) for name in SIDES}
+    results = race(settings)
     for name, result in results.items():
-        print(name, {key: value for key, value in result.items() if key != "runs"})
+        print(name, {key: value for key, value in result.items() if isinstance(value, float)})
     report = {"version": 1, "machine": describe_machine(), "settings": settings, "results": results}
     write_text(out / "cartpole.json", json.dumps(report, indent=1) + "\n")
 

@@ -13,6 +13,8 @@ from jax import Array, lax
 import jaxsim
 from baselines.ppo import Config, training
 
+Rates = dict[str, float]  # the settings that need no new compile
+
 ENV, PARAMS = gymnax.make("CartPole-v1")
 
 
@@ -20,12 +22,12 @@ ENV, PARAMS = gymnax.make("CartPole-v1")
 class Shape:
     """The settings that need a new compile."""
 
-    num_envs: int = 64
+    num_envs: int = 32
     num_steps: int = 16
-    num_minibatches: int = 4
+    num_minibatches: int = 8
     num_epochs: int = 4
-    hidden: tuple[int, ...] = (32,)
-    normalize_obs: bool = True
+    hidden: tuple[int, ...] = (16,)
+    normalize_obs: bool = False
     normalize_reward: bool = True
 
 
@@ -33,10 +35,10 @@ class Shape:
 class Ours:
     shape: Shape
 
-    def start(self, rates: dict[str, float], key: Array) -> Any:
+    def start(self, rates: Rates, key: Array) -> Any:
         return training.start(ENV, PARAMS, self._config(rates), key)
 
-    def advance(self, rates: dict[str, float], state: Any, updates: int) -> Any:
+    def advance(self, rates: Rates, state: Any, updates: int) -> Any:
         stop = state.updates + updates
         return training.train_until(ENV, PARAMS, self._config(rates), state, stop)[0]
 
@@ -66,13 +68,13 @@ class Rejax:
 
     shape: Shape
 
-    def start(self, rates: dict[str, float], key: Array) -> Any:
+    def start(self, rates: Rates, key: Array) -> Any:
         state = jax.tree.leaves(self._algorithm(rates).init_state(key))
         # Some of its arrays start as integers and become floats.
         later = jax.eval_shape(lambda: self.advance(rates, state, 1))
         return [jnp.asarray(x, like.dtype) for x, like in zip(state, later, strict=True)]
 
-    def advance(self, rates: dict[str, float], state: Any, updates: int) -> Any:
+    def advance(self, rates: Rates, state: Any, updates: int) -> Any:
         algorithm, state = self.restore(rates, state)
         state = lax.fori_loop(0, updates, lambda _, state: algorithm.train_iteration(state), state)
         return jax.tree.leaves(state)
@@ -80,12 +82,12 @@ class Rejax:
     def policy(self, state: Any) -> jaxsim.Policy:
         return _RejaxPolicy(state, self)
 
-    def restore(self, rates: dict[str, float], state: Any) -> tuple[Any, Any]:
+    def restore(self, rates: Rates, state: Any) -> tuple[Any, Any]:
         algorithm = self._algorithm(rates)
         structure = jax.tree.structure(algorithm.init_state(jax.random.key(0)))
         return algorithm, jax.tree.unflatten(structure, state)
 
-    def _algorithm(self, rates: dict[str, float]) -> Any:
+    def _algorithm(self, rates: Rates) -> Any:
         names = {
             "clip": "clip_eps",
             "entropy_coef": "ent_coef",

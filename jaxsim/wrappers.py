@@ -5,6 +5,7 @@ from typing import Any
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 from flax import struct
 from jax import Array, lax
 
@@ -139,7 +140,11 @@ class FrameStack(Wrapper):
 
     def observation_space(self, params: Params) -> Box:
         space = self.env.observation_space(params)
-        return Box(space.low, space.high, (self.num_frames, *space.shape), space.dtype)
+        shape = (self.num_frames, *space.shape)
+        low, high = (
+            np.broadcast_to(x, shape) if np.ndim(x) else x for x in (space.low, space.high)
+        )
+        return Box(low, high, shape, space.dtype)
 
 
 @dataclass(unsafe_hash=True)

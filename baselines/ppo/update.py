@@ -72,7 +72,8 @@ def _loss(
 ) -> Array:
     _, distribution, value = policy.replace(weights=weights).unroll(memory, batch.obs, batch.first)
     ratio = jnp.exp(distribution.log_prob(batch.output) - batch.log_prob)
-    clipped = jnp.clip(ratio, 1 - config.clip, 1 + config.clip)
-    gain = jnp.minimum(ratio * batch.advantage, clipped * batch.advantage)
+    # The clipped objective, less its constant parts: a sample that has moved far enough drops out.
+    moved = jnp.where(batch.advantage > 0, ratio - 1, 1 - ratio)
+    gain = jnp.where(moved < config.clip, ratio * batch.advantage, 0)
     error = 0.5 * (value - batch.target) ** 2
     return jnp.mean(config.value_coef * error - gain - config.entropy_coef * distribution.entropy())

@@ -71,6 +71,7 @@ def write_plot(path: Path, rows: list[Row]) -> None:
             rates = [timing.steps_per_second for timing in row.timings]
             axes.loglog(batches, rates, "s--" if row.label in peers else "o-", label=row.label)
         axes.set(xlabel="worlds in the batch", ylabel="steps per second")
+        batches = sorted({timing.batch for row in rows for timing in row.timings})
         axes.set_xticks(batches, [f"{batch:,}" for batch in batches])
         axes.set_xticks([], minor=True)
         axes.yaxis.set_major_formatter(lambda rate, _: short_number(rate))

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from jaxsim.bench.peers import peer_of
-from jaxsim.bench.timing import Subject, Timing, Trial
+from jaxsim.bench.timing import MAX_SECONDS, SCAN_STEPS, Subject, Timing, Trial
 from jaxsim.core.errors import check_int
 
 
 @dataclass(frozen=True)
 class Row:
     label: str
-    timings: list[Timing]  # one for each batch size
+    timings: list[Timing]  # by batch size; a slow subject stops once past its peak
     peer: str | None  # the label of the row to compare with
 
     @property
@@ -40,12 +40,22 @@ def sweep(
     rows = [Row(subject.label, [], peer_labels.get(subject.label)) for subject in subjects]
 
     for batch in batches:
-        trials = [Trial(subject, batch) for subject in subjects]
+        going = [
+            pair for pair in zip(rows, subjects, strict=True) if not _past_peak(pair[0], batch)
+        ]
+        trials = [(row, Trial(subject, batch)) for row, subject in going]
         # Taking turns spreads a machine's slow moments over every side.
-        for _ in range(rounds):
-            for trial in trials:
+        for _round in range(rounds):
+            for _, trial in trials:
                 trial.time_round()
-        for row, trial in zip(rows, trials, strict=True):
+        for row, trial in trials:
             row.timings.append(trial.result())
             on_timing(row.timings[-1])
     return rows
+
+
+def _past_peak(row: Row, batch: int) -> bool:
+    """Whether larger batches have stopped helping, and this one would be slow to time as well."""
+    if not row.timings or row.best is row.timings[-1]:
+        return False
+    return SCAN_STEPS * batch / row.timings[-1].steps_per_second > MAX_SECONDS

@@ -16,6 +16,7 @@ from jaxsim.core.policy import Policy, random_policy
 
 SCAN_STEPS = 128
 MIN_STEPS = 1024  # for each world, so that time limits and their resets fall inside the timing
+MAX_SECONDS = 5  # of one round; it cuts MIN_STEPS short for a slow subject
 MAX_OUTPUT_BYTES = 2**30  # of one scan; large observations get a shorter one
 
 
@@ -25,8 +26,8 @@ class Subject:
 
     label: str
     reset: Callable[[Array, Any], tuple[Any, Any]]  # key, params -> obs, state
-    step: Callable[..., tuple[Any, Any, Array, Array]]  # key, state, action, params
-    params: Any  # ... -> obs, state, reward, ended
+    step: Callable[..., Any]  # key, state, action, params -> obs, state, reward, ended
+    params: Any
     policy: Policy
 
     @classmethod
@@ -77,9 +78,9 @@ class Trial:
         self._call()
 
     def time_round(self, seconds: float = 0.3) -> None:
-        """Time at least MIN_STEPS steps of each world, and at least `seconds`."""
+        """Time MIN_STEPS steps of each world, and at least `seconds`. The worlds carry on."""
         steps, elapsed = 0, 0.0
-        while steps < MIN_STEPS or elapsed < seconds:
+        while elapsed < seconds or (steps < MIN_STEPS and elapsed < MAX_SECONDS):
             spent, episodes = self._call()
             steps, elapsed = steps + self._steps, elapsed + spent
             self._episodes += episodes

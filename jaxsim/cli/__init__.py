@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Callable, Sequence
-from functools import partial
 
 import tyro
 
@@ -18,14 +17,14 @@ _COMMANDS: dict[str, Callable[..., None]] = {
 
 
 def main(args: Sequence[str] | None = None) -> None:
-    run = partial(
-        tyro.extras.subcommand_cli_from_dict,
-        _COMMANDS,
-        prog="jaxsim",
-        description="Fast worlds for reinforcement learning and planning.",
-    )
     try:
-        run(args=(sys.argv[1:] if args is None else args) or ["--help"])
+        tyro.extras.subcommand_cli_from_dict(
+            _COMMANDS,
+            prog="jaxsim",
+            description="Fast worlds for reinforcement learning and planning.",
+            args=(sys.argv[1:] if args is None else args) or ["--help"],
+            config=(tyro.conf.DisallowNone, tyro.conf.FlagCreatePairsOff),
+        )
     except (ValueError, OSError) as error:
         sys.exit(f"jaxsim: {error}")
     except KeyboardInterrupt:

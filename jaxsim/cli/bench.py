@@ -62,8 +62,8 @@ def _make(text: str, shared: Options) -> tuple[str, tuple[Any, Any]]:
 def _default_batches(envs: dict[str, tuple[Any, Any]]) -> tuple[int, ...]:
     """Pictures and large grids are quickest in small batches; large ones take minutes."""
     largest = max(math.prod(env.observation_space(params).shape) for env, params in envs.values())
-    batches = (256, 1024, 4096) if largest < 1000 else (8, 32, 128)
-    return batches if jax.default_backend() == "cpu" else tuple(64 * batch for batch in batches)
+    batches = (256, 1024, 4096, 16384) if largest < 1000 else (8, 32, 128)
+    return batches if jax.default_backend() == "cpu" else tuple(32 * batch for batch in batches)
 
 
 def _log(timing: Timing) -> None:

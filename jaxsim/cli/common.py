@@ -49,7 +49,8 @@ class Options:
         return env, params
 
 
-OptionFlags = tyro.conf.OmitArgPrefixes[Options]
+OptionFlags = Annotated[Options, tyro.conf.arg(name="environment"), tyro.conf.OmitArgPrefixes]
+Id = Annotated[str, tyro.conf.arg(metavar="ID")]
 NO_OPTIONS = Options()
 
 

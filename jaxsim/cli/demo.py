@@ -48,7 +48,8 @@ def main(steps: int = 400_000, seed: int = 0, out: Path | None = None) -> None:
     show_scores(scores)
 
     show("Training PPO on other mazes...")
-    policy, learned = train_into(folder, env, params, config, (train_key, test_key), {"seed": seed})
+    about = {"options": {}, "seed": seed}
+    policy, learned = train_into(folder, env, params, config, (train_key, test_key), about)
     show_scores(scores | learned)
 
     video = folder / "ppo.gif"

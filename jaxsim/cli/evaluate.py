@@ -11,7 +11,7 @@ import baselines
 from baselines import ppo
 from baselines.evaluation import film
 from jaxsim.cli import runs
-from jaxsim.cli.common import NO_OPTIONS, OptionFlags, seed_key, show, show_scores, summarize
+from jaxsim.cli.common import NO_OPTIONS, Id, OptionFlags, seed_key, show, show_scores, summarize
 from jaxsim.core.errors import suggest
 from jaxsim.core.files import write_text
 from jaxsim.render.video import check_video_path, write_video
@@ -27,7 +27,7 @@ _SCRIPTED = {
 
 
 def main(
-    id: str,
+    id: Id,
     /,
     options: OptionFlags = NO_OPTIONS,
     policy: str = "solver",
@@ -50,7 +50,7 @@ def main(
     """
     if video is not None:
         check_video_path(video)
-    env, params = options.make(id, **{"obs": "position"} if policy == "explorer" else {})
+    env, params = options.make(id, **_options_for(policy))
     player, key = _find_policy(policy, greedy, env, params), seed_key(seed)
     if episodes is None:
         levels = env.num_levels or 1
@@ -72,6 +72,13 @@ def film_episodes(
     every = -(-sum(lengths) // MAX_FRAMES)
     films = (film(env, params, policy, key, episode=i, every=every) for i in range(len(lengths)))
     write_video(path, itertools.chain.from_iterable(films))
+
+
+def _options_for(policy: str) -> dict[str, Any]:
+    """What a policy needs of its environment, unless a flag says otherwise."""
+    if policy in _SCRIPTED:
+        return {"obs": "position"} if policy == "explorer" else {}
+    return runs.observation_options(Path(policy))
 
 
 def _find_policy(name: str, greedy: bool, env: Any, params: Any) -> baselines.Policy:

@@ -38,13 +38,30 @@ def write_record(
     write_text(folder / RECORD_FILE, json.dumps(record, indent=1, default=str) + "\n")
 
 
+def observation_options(folder: Path) -> dict[str, Any]:
+    """The options that shaped what a run's policy saw."""
+    path = folder / RECORD_FILE
+    if not path.is_file():
+        return {}
+    try:
+        options = json.loads(path.read_bytes())["options"]
+        return {
+            name: options[name] for name in ("obs", "resolution", "grayscale") if name in options
+        }
+    except (ValueError, KeyError, TypeError) as error:
+        raise ValueError(f"{path}: not the record of a run: {error!r}") from None
+
+
 def draw_curve(folder: Path, title: str, curve: ppo.Curve) -> None:
-    known = np.asarray(curve.episodes) > 0
-    steps = np.asarray(curve.steps)[known]
+    steps, episodes = np.asarray(curve.steps), np.asarray(curve.episodes)
+    # Only short episodes can end early in a run, which flatters its means but not this rate.
+    solved = 1000 * episodes * np.nan_to_num(curve.solve_rate) / np.diff(steps, prepend=0)
     with chart(folder / CURVE_FILE, title, panels=2) as (left, right):
-        for axes, values in ((left, curve.mean_reward), (right, curve.solve_rate)):
-            axes.plot(steps, np.asarray(values)[known], marker=".", markersize=3)
+        left.plot(steps, solved, marker=".", markersize=3)
+        left.set(ylabel="episodes solved per 1,000 steps", ylim=(0, None))
+        known = episodes > 0
+        right.plot(steps[known], np.asarray(curve.mean_reward)[known], marker=".", markersize=3)
+        right.set(ylabel="mean reward of ended episodes")
+        for axes in (left, right):
             axes.set(xlabel="steps", xlim=(0, None))
             axes.xaxis.set_major_formatter(lambda count, _: short_number(count))
-        left.set(ylabel="mean reward of finished episodes")
-        right.set(ylabel="share of them solved", ylim=(-0.03, 1.03))

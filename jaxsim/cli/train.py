@@ -13,6 +13,7 @@ from baselines.ppo.spec import describe
 from jaxsim.cli import runs
 from jaxsim.cli.common import (
     NO_OPTIONS,
+    Id,
     OptionFlags,
     Pairs,
     new_folder,
@@ -27,7 +28,7 @@ EPISODES = 1000
 
 
 def main(
-    id: str,
+    id: Id,
     /,
     options: OptionFlags = NO_OPTIONS,
     steps: int | None = None,

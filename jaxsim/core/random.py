@@ -22,7 +22,7 @@ def _mix(x: Array) -> Array:
     return x ^ (x >> 16)
 
 
-@jax.jit(inline=True)
+@jax.jit  # traced once, however many draws there are
 def bits_at(key: Array, counter: Array) -> Array:
     """Entries `counter` of the key's stream of uint32 words. No two entries are equal."""
     words = jax.random.key_data(key)

@@ -68,6 +68,9 @@ def test_a_solver_sees_through_a_stack_of_wrappers(corridor):
 
 def test_gymnax_and_jaxsim_wrap_each_other(corridor):
     assert run(LogWrapper(corridor), [RIGHT] * 5)[-1][5]["returned_episode_returns"] == -5
+    logged, params = LogWrapper(corridor), corridor.default_params
+    policy = baselines.explorer(corridor, params)
+    assert baselines.evaluate(logged, params, policy, KEY, num_episodes=1).steps.tolist() == [5]
     cartpole = wrappers.EpisodeStatistics(gymnax.make("CartPole-v1")[0])
     assert [s[5]["episode_length"] for s in run(cartpole, [0] * 4, limit=3)] == [1, 2, 3, 1]
 

@@ -4,7 +4,7 @@ import jax.numpy as jnp
 import numpy as np
 import pytest
 from scipy import stats
-from support import KEY, assert_same, keys
+from support import KEY, ROOT, assert_same, keys
 from toy_tasks import Aim, Recall, Spot, TwoRooms
 
 import baselines
@@ -130,6 +130,19 @@ def test_fit_shows_progress_and_learns_what_train_does(capsys):
     assert watched[1].episodes.sum() == 32 * (8 * 8 // 3)
 
 
+def test_an_interrupt_keeps_what_was_learned(monkeypatch):
+    def interrupted(*args):
+        if args[-1] == 4:
+            raise KeyboardInterrupt
+        return training.train_until(*args)
+
+    monkeypatch.setattr("baselines.ppo.progress.train_until", interrupted)
+    env = TwoRooms(limit=3)
+    policy, curve = ppo.fit(env, env.default_params, SMALL.replace(total_steps=2000), KEY)
+    assert curve.steps.tolist() == [256, 512, 768]
+    assert policy.value(jnp.array([0.0, 1])) > 0.5
+
+
 def test_memory_does_not_grow_with_the_run():
     def memory(total_steps):
         run = jax.jit(lambda key: train(Recall(), SMALL.replace(total_steps=total_steps), key))
@@ -205,3 +218,9 @@ def test_a_saved_policy_loads_whole_and_a_damaged_one_is_refused(tmp_path):
     np.savez(path, header='{"format": "jaxsim-ppo-policy", "version": 2}')
     with pytest.raises(ValueError, match="newer jaxsim"):
         ppo.load(path)
+
+
+def test_a_policy_file_of_version_1_still_plays():
+    result = score(jaxsim.make("Maze-large-v0")[0], ppo.load(ROOT / "tests/data/policy-v1.npz"))
+    assert result.solve_rate > 0.95
+    assert result.mean_steps < 40

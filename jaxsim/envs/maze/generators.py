@@ -65,35 +65,27 @@ def _walk(key: Array, start: Array, size: Array, shape: tuple[int, int]) -> tupl
     """
     steps = np.arange(_WALK_CHUNK, dtype=np.int32)
     so_far = np.triu(np.ones((_WALK_CHUNK, _WALK_CHUNK), np.float32))
-    area = shape[0] * shape[1]
-
-    def fold(place: Array, side: Array, forward: Array, back: Array) -> Array:
-        # A product is quicker than cumsum, and exact on numbers this small.
-        free = place + ((forward.astype(jnp.float32) - back) @ so_far).astype(jnp.int32)
-        free = lax.rem(free + 2 * side * _WALK_CHUNK, 2 * side)
-        return jnp.minimum(free, 2 * side - 1 - free)
+    onward, back = np.uint32([[DOWN], [RIGHT]]), np.uint32([[UP], [LEFT]])
+    area, period = shape[0] * shape[1], 2 * size[:, None]
 
     def walk_chunk(carry: tuple[Array, ...]) -> tuple[Array, ...]:
-        _, taken, cell, visited = carry
+        _, taken, place, visited = carry
         draws = random.bits_at(key, taken + steps)
-        action = draws & 3
-        rows = fold(lax.div(cell, np.int32(shape[1])), size[0], action == DOWN, action == UP)
-        cols = fold(lax.rem(cell, np.int32(shape[1])), size[1], action == RIGHT, action == LEFT)
-        path = rows * shape[1] + cols
-        stops = (draws < np.uint32(_STOP_CHANCE * 2**32)) & (path != first_cell)
+        moves = (draws & 3 == onward).astype(jnp.float32) - (draws & 3 == back)
+        # A product is quicker than cumsum, and exact on numbers this small.
+        free = place[:, None] + (moves @ so_far).astype(jnp.int32)
+        free = lax.rem(jnp.maximum(free, -1 - free), period)
+        path = jnp.minimum(free, period - free - 1)
+        cells = path[0] * shape[1] + path[1]
+        stops = (draws < np.uint32(_STOP_CHANCE * 2**32)) & (cells != first_cell)
         stop = jnp.min(jnp.where(stops, steps, _WALK_CHUNK))
-        visited = visited.at[jnp.where(steps <= stop, path, area)].set(True, mode="drop")
-        return stop < _WALK_CHUNK, taken + _WALK_CHUNK, path.at[stop].get(mode="clip"), visited
+        visited = visited.at[jnp.where(steps <= stop, cells, area)].set(True, mode="drop")
+        return stop < _WALK_CHUNK, taken + _WALK_CHUNK, path.at[:, stop].get(mode="clip"), visited
 
     first_cell = start[0] * shape[1] + start[1]
-    first: tuple[Array, ...] = (
-        jnp.bool_(False),
-        jnp.int32(0),
-        first_cell,
-        mark(shape, start).reshape(-1),
-    )
+    first: tuple[Array, ...] = (jnp.bool_(False), jnp.int32(0), start, jnp.zeros(area, bool))
     _, _, end, visited = lax.while_loop(lambda carry: ~carry[0], walk_chunk, first)
-    return visited.reshape(shape), _unflatten(end, shape)
+    return (visited | (first_cell == np.arange(area))).reshape(shape), end
 
 
 def _sample(key: Array, allowed: Array, count: Array) -> Array:

@@ -1,0 +1,82 @@
+"""Time each way of calling the library, on a small and a large maze. Compiling is left out."""
+
+import itertools
+import json
+import statistics
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import jax
+import tyro
+
+import baselines
+import jaxsim
+from jaxsim.bench.report import describe_machine, short_number
+from jaxsim.core.files import write_text
+
+CASES: dict[str, tuple[str, dict[str, Any], int]] = {  # id, options, worlds
+    "Maze-large-v0": ("Maze-large-v0", {}, 1024),
+    "Maze-large-v0 pixels": ("Maze-large-v0", {"obs": "pixels"}, 16),
+    "Room-v0": ("Room-v0", {}, 1024),
+    "Maze-perfect-v0 size=101": ("Maze-perfect-v0", {"size": 101}, 16),
+}
+STEPS = 64
+
+
+def per_second(count: int, call: Callable[[], Any]) -> float:
+    jax.block_until_ready(call())
+    times: list[float] = []
+    while len(times) < 3 or sum(times) < 0.5:
+        began = time.perf_counter()
+        jax.block_until_ready(call())
+        times.append(time.perf_counter() - began)
+    return count / statistics.median(times)
+
+
+def measure(id: str, options: dict[str, Any], worlds: int) -> dict[str, float]:
+    env, params = jaxsim.make(id, **options)
+    key = jax.random.key(0)
+    keys = jax.random.split(key, worlds)
+    reset, render = jax.jit(jax.vmap(env.reset)), jax.jit(jax.vmap(env.render))
+    few = jax.tree.map(lambda x: x[:16], reset(keys)[1])
+    solver, random = baselines.solver(env, params), baselines.random_policy(env, params)
+    step_keys = list(jax.random.split(key, 500))
+
+    def python_loop() -> Any:
+        state = env.reset(key, params)[1]
+        for step_key, action in zip(step_keys, itertools.cycle(range(4))):
+            state = env.step(step_key, state, action, params)[1]
+        return state
+
+    def rollout(policy: jaxsim.Policy) -> Any:
+        return jaxsim.rollout(env, params, policy, key, num_envs=worlds, num_steps=STEPS)
+
+    def evaluate() -> Any:
+        return baselines.evaluate(env, params, solver, key, num_episodes=worlds)
+
+    return {
+        "step, one world from Python (steps/s)": per_second(len(step_keys), python_loop),
+        "rollout, random (steps/s)": per_second(worlds * STEPS, lambda: rollout(random)),
+        "rollout, solver (steps/s)": per_second(worlds * STEPS, lambda: rollout(solver)),
+        "evaluate, solver (episodes/s)": per_second(worlds, evaluate),
+        "reset (levels/s)": per_second(worlds, lambda: reset(keys)),
+        "render (frames/s)": per_second(16, lambda: render(few)),
+    }
+
+
+def main(out: Path = Path(__file__).parent / "results") -> None:
+    """Print the rates, and write them to interfaces.json in `out`."""
+    results = {}
+    for label, case in CASES.items():
+        results[label] = measure(*case)
+        print(label)
+        for name, rate in results[label].items():
+            print(f"  {name:40}{short_number(rate):>8}", flush=True)
+    report = {"version": 1, "machine": describe_machine(), "results": results}
+    write_text(out / "interfaces.json", json.dumps(report, indent=1) + "\n")
+
+
+if __name__ == "__main__":
+    tyro.cli(main)
