@@ -84,16 +84,17 @@ class Runner:
         return time.perf_counter() - began
 
 
-def search(name: str, shapes: int, tries: int) -> dict[str, Any]:
+def search(name: str, starts: list[dict[str, Any]], shapes: int, tries: int) -> dict[str, Any]:
     """Hill climbing: change a shape, try some rates with it, and keep whatever is quicker."""
-    rng = random.Random(0)
-    best, best_shape, best_rates = math.inf, Shape(), FIRST_RATES
-    shape, seen = best_shape, set()
+    rng, seen = random.Random(0), set()
+    queue = [(_shape(start), start["rates"]) for start in starts]
+    best, (best_shape, best_rates) = math.inf, queue[0]
     for _ in range(shapes):
+        shape, rates = queue.pop() if queue else (best_shape, best_rates)
         while shape in seen:
             shape = replace(best_shape, **_nudge(rng, vars(best_shape), SHAPES))
         seen.add(shape)
-        runner, rates = Runner(name, shape), best_rates
+        runner = Runner(name, shape)
         for _ in range(tries):
             seconds = _score(runner, rates, best)
             if seconds < best:
@@ -101,6 +102,10 @@ def search(name: str, shapes: int, tries: int) -> dict[str, Any]:
                 print(f"{name}: {best:.4f} s with {shape} {rates}", flush=True)
             rates = _nudge(rng, best_rates, RATES)
     return {"shape": asdict(best_shape), "rates": best_rates}
+
+
+def _shape(settings: dict[str, Any]) -> Shape:
+    return Shape(**settings["shape"] | {"hidden": tuple(settings["shape"]["hidden"])})
 
 
 def _score(runner: Runner, rates: Rates, best: float) -> float:
@@ -129,8 +134,7 @@ def race(settings: dict[str, Any]) -> dict[str, Any]:
     runners, runs = {}, {}
     for name, chosen in settings.items():
         jax.clear_caches()
-        shape = Shape(**chosen["shape"] | {"hidden": tuple(chosen["shape"]["hidden"])})
-        runners[name] = Runner(name, shape)
+        runners[name] = Runner(name, _shape(chosen))
         runs |= {(name, s): runners[name].updates_needed(chosen["rates"], s) for s in SEEDS}
 
     # Taking turns spreads a machine's slow moments over both sides.
@@ -152,19 +156,18 @@ def race(settings: dict[str, Any]) -> dict[str, Any]:
     return {name: summary(name) for name in runners}
 
 
-def main(tune: bool = False, shapes: int = 20, tries: int = 4, out: Path = RESULTS) -> None:
+def main(tune: bool = False, shapes: int = 14, tries: int = 5, out: Path = RESULTS) -> None:
     """Run the race.
 
     Args:
-        tune: Search for each side's settings first, in place of the saved ones.
+        tune: Search for better settings first. Each side starts from the saved ones of both.
         shapes: How many network and batch shapes the search tries for each side.
         tries: How many sets of rates it tries with each shape.
         out: The folder for cartpole.json.
     """
+    settings = json.loads((RESULTS / "cartpole.json").read_text())["settings"]
     if tune:
-        settings = {name: search(name, shapes, tries) for name in SIDES}
-    else:
-        settings = json.loads((RESULTS / "cartpole.json").read_text())["settings"]
+        settings = {name: search(name, list(settings.values()), shapes, tries) for name in SIDES}
     results = race(settings)
     for name, result in results.items():
         print(name, {key: value for key, value in result.items() if isinstance(value, float)})

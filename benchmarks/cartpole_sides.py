@@ -22,13 +22,13 @@ ENV, PARAMS = gymnax.make("CartPole-v1")
 class Shape:
     """The settings that need a new compile."""
 
-    num_envs: int = 32
-    num_steps: int = 16
-    num_minibatches: int = 8
-    num_epochs: int = 4
-    hidden: tuple[int, ...] = (16,)
-    normalize_obs: bool = False
-    normalize_reward: bool = True
+    num_envs: int
+    num_steps: int
+    num_minibatches: int
+    num_epochs: int
+    hidden: tuple[int, ...]
+    normalize_obs: bool
+    normalize_reward: bool
 
 
 @dataclass(frozen=True)
