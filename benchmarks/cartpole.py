@@ -131,7 +131,8 @@ def _nudge(rng: random.Random, now: dict[str, Any], grid: dict[str, list[Any]]) 
 
 
 def race(settings: dict[str, Any]) -> dict[str, Any]:
-    runners, runs = {}, {}
+    runners: dict[str, Runner] = {}
+    runs: dict[tuple[str, int], int | None] = {}
     for name, chosen in settings.items():
         jax.clear_caches()
         runners[name] = Runner(name, _shape(chosen))

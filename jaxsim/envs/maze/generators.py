@@ -65,7 +65,7 @@ def _walk(key: Array, start: Array, size: Array, shape: tuple[int, int]) -> tupl
     """
     steps = np.arange(_WALK_CHUNK, dtype=np.int32)
     so_far = np.triu(np.ones((_WALK_CHUNK, _WALK_CHUNK), np.float32))
-    onward, back = np.uint32([[DOWN], [RIGHT]]), np.uint32([[UP], [LEFT]])
+    onward, back = np.array([[[DOWN], [RIGHT]], [[UP], [LEFT]]], np.uint32)
     area, period = shape[0] * shape[1], 2 * size[:, None]
 
     def walk_chunk(carry: tuple[Array, ...]) -> tuple[Array, ...]:
