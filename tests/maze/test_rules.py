@@ -134,7 +134,7 @@ def check_against_reference(id, paths):
     for index, path in enumerate(paths):
         reference = Reference(json.loads(path.read_text()))
         state = env.reset_to(KEY, index, params)[1]
-        for action in rng.integers(5, size=400).tolist():
+        for action in rng.integers(5, size=3000).tolist():
             obs, state, _, terminated, _ = step(KEY, state, action, params)
             assert terminated == reference.move(action)
             valid = [reference.is_floor(reference.ahead(reference.place, a)) for a in range(4)]
