@@ -19,9 +19,17 @@ lint: $(VENV)/.ready-dev
 notebook: $(VENV)/.ready-dev
 	PATH="$(abspath $(BIN)):$$PATH" jupyter execute notebooks/quickstart.ipynb
 
-bench: $(VENV)/.ready-peers
-	$(BIN)/python benchmarks/steps_per_second.py --peers \
+bench: $(VENV)/.ready-peers .venv-kinder/.installed
+	$(BIN)/python benchmarks/steps_per_second.py --peers --batches 256 1024 4096 16384 65536 \
 		--json benchmarks/results/steps.json --plot docs/images/steps.png
+	$(BIN)/python benchmarks/steps_per_second.py "*2D-*" --peers --batches 64 256 \
+		--json benchmarks/results/steps-kinematic2d.json
+
+# kindergarden needs a NumPy that is too old for JAX.
+.venv-kinder/.installed:
+	$(PYTHON) -m venv .venv-kinder
+	.venv-kinder/bin/pip install --quiet kindergarden==0.2.5
+	touch $@
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

@@ -3,6 +3,17 @@
 from baselines import ppo
 from baselines.evaluation import Evaluation, evaluate
 from baselines.solvers import explorer, solver
+from baselines.solvers.kinematic2d import Plan, plan_motion
 from jaxsim import Policy, random_policy
 
-__all__ = ["Evaluation", "Policy", "evaluate", "explorer", "ppo", "random_policy", "solver"]
+__all__ = [
+    "Evaluation",
+    "Plan",
+    "Policy",
+    "evaluate",
+    "explorer",
+    "plan_motion",
+    "ppo",
+    "random_policy",
+    "solver",
+]

@@ -1,6 +1,5 @@
-"""Time each way of calling the library, on a small and a large maze. Compiling is left out."""
+"""Time each way of calling the library, on small and large worlds. Compiling is left out."""
 
-import itertools
 import json
 import statistics
 import time
@@ -21,6 +20,10 @@ CASES: dict[str, tuple[str, dict[str, Any], int]] = {  # id, options, worlds
     "Maze-large-v0 pixels": ("Maze-large-v0", {"obs": "pixels"}, 16),
     "Room-v0": ("Room-v0", {}, 1024),
     "Maze-perfect-v0 size=101": ("Maze-perfect-v0", {"size": 101}, 16),
+    "Motion2D-p1-v0": ("Motion2D-p1-v0", {}, 256),
+    "Obstruction2D-o2-v0 pixels": ("Obstruction2D-o2-v0", {"obs": "pixels"}, 16),
+    "ClutteredRetrieval2D-o25-v0": ("ClutteredRetrieval2D-o25-v0", {}, 64),
+    "ClutteredStorage2D-b15-v0": ("ClutteredStorage2D-b15-v0", {}, 16),
 }
 STEPS = 64
 
@@ -43,10 +46,11 @@ def measure(id: str, options: dict[str, Any], worlds: int) -> dict[str, float]:
     few = jax.tree.map(lambda x: x[:16], reset(keys)[1])
     solver, random = baselines.solver(env, params), baselines.random_policy(env, params)
     step_keys = list(jax.random.split(key, 500))
+    actions = [random.act((), step_key, None, None)[1] for step_key in step_keys]
 
     def python_loop() -> Any:
         state = env.reset(key, params)[1]
-        for step_key, action in zip(step_keys, itertools.cycle(range(4))):
+        for step_key, action in zip(step_keys, actions, strict=True):
             state = env.step(step_key, state, action, params)[1]
         return state
 

@@ -14,27 +14,35 @@ from baselines import ppo
 from jaxsim.bench.report import describe_machine
 from jaxsim.cli.common import show, show_scores, summarize
 from jaxsim.core.files import write_text
+from jaxsim.core.registry import matching
 
-EPISODES = 10_000
+TRAINED = (
+    *("Maze-large-v0", "Maze-perfect-v0", "Room-v0", "Motion2D-p0-v0", "Motion2D-p1-v0"),
+    *("Motion2D-p3-v0", "StickButton2D-b1-v0", "StickButton2D-b3-v0", "Obstruction2D-o0-v0"),
+    *("ClutteredRetrieval2D-o1-v0", "ClutteredStorage2D-b1-v0", "PushPullHook2D-v0"),
+)
 
 
 def score(id: str, train: bool, seed: int) -> dict[str, Any]:
     train_key, test_key = jax.random.split(jax.random.key(seed))
-    grid, position = jaxsim.make(id), jaxsim.make(id, obs="position")
+    made, is_maze = jaxsim.make(id), "2D" not in id
     players = {
-        "random": (position, baselines.random_policy(*position)),
-        "solver": (position, baselines.solver(*position)),
-        "explorer": (position, baselines.explorer(*position)),
+        "random": (made, baselines.random_policy(*made)),
+        "solver": (made, baselines.solver(*made)),
     }
+    if is_maze:
+        position = jaxsim.make(id, obs="position")
+        players["explorer"] = position, baselines.explorer(*position)
     result: dict[str, Any] = {}
     if train:
-        config, began = ppo.preset(grid[0]), time.perf_counter()
-        policy, _ = ppo.fit(*grid, config, train_key)
+        env, params = made if is_maze else jaxsim.make(id, reward="shaped")
+        config, began = ppo.preset(env), time.perf_counter()
+        policy, _ = ppo.fit(env, params, config, train_key)
         result["training"] = {"steps": config.total_steps, "seconds": time.perf_counter() - began}
-        players |= {"ppo": (grid, policy), "ppo, greedy": (grid, policy.replace(greedy=True))}
+        players |= {"ppo": (made, policy), "ppo, greedy": (made, policy.replace(greedy=True))}
     scores = {
-        name: baselines.evaluate(*made, policy, test_key, num_episodes=EPISODES)
-        for name, (made, policy) in players.items()
+        name: baselines.evaluate(*world, policy, test_key, num_episodes=10_000 if is_maze else 1000)
+        for name, (world, policy) in players.items()
     }
     show(f"{id} {result.get('training', '')}")
     show_scores(scores)
@@ -42,20 +50,25 @@ def score(id: str, train: bool, seed: int) -> dict[str, Any]:
 
 
 def main(
-    train: tuple[str, ...] = ("Maze-large-v0", "Maze-perfect-v0", "Room-v0"),
+    ids: str = "*",
+    train: tuple[str, ...] = TRAINED,
     seed: int = 0,
     out: Path = Path(__file__).parent / "results",
 ) -> None:
-    """Print the scores for every id, and write them to scores.json in `out`.
+    """Print the scores and put them in scores.json in `out`.
 
     Args:
+        ids: A pattern for the ids to score. The saved scores of the others stay.
         train: The ids to train PPO on, with its preset. The time taken includes compiling.
         seed: The seed of training and of the test levels.
         out: The folder to write to.
     """
-    results = {id: score(id, id in train, seed) for id in jaxsim.registered()}
-    report = {"version": 1, "machine": describe_machine(), "seed": seed, "results": results}
-    write_text(out / "scores.json", json.dumps(report, indent=1) + "\n")
+    path = out / "scores.json"
+    results = json.loads(path.read_text())["results"] if path.exists() else {}
+    for id in matching(ids):
+        results[id] = score(id, id in train, seed) | {"seed": seed}
+        report = {"version": 1, "machine": describe_machine(), "results": results}
+        write_text(path, json.dumps(report, indent=1) + "\n")
 
 
 if __name__ == "__main__":

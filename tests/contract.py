@@ -1,10 +1,11 @@
 """The cases of the contract test, and the short game that it plays in each.
 
-Run as a script, it prints a digest of that game for every id.
+Run as a script, it prints a digest of that game for each id in THOROUGH.
 """
 
 import hashlib
 import json
+import os
 from functools import partial
 
 import jax
@@ -12,6 +13,7 @@ import numpy as np
 
 import jaxsim
 from jaxsim import wrappers
+from jaxsim.core.registry import representatives
 
 WORLDS, STEPS, TIME_LIMIT = 12, 10, 3
 
@@ -21,13 +23,17 @@ def _wrapped(wrapper, **options):
     return wrapper(env), params
 
 
+# To save time, one id of each class stands for the rest in the tests that compile the most.
+THOROUGH = jaxsim.registered() if os.environ.get("JAXSIM_TEST_EVERY_ID") else representatives()
+
+
 def _cases():
     """Every id, every kind of observation of each family, a pool and every wrapper."""
     cases, families = {}, set()
     for id in jaxsim.registered():
         cases[id] = partial(jaxsim.make, id)
         env = cases[id]()[0]
-        if type(env).__module__ not in families:
+        if id in THOROUGH and type(env).__module__ not in families:
             families.add(type(env).__module__)
             cases[f"{id}-pool"] = partial(jaxsim.make, id, pool=100)
             cases |= {f"{id}-{obs}": partial(jaxsim.make, id, obs=obs) for obs in env.obs_kinds[1:]}
@@ -71,4 +77,4 @@ def digest(results):
 
 
 if __name__ == "__main__":
-    print(json.dumps({id: digest(play_batch(*make(id))) for id in jaxsim.registered()}))
+    print(json.dumps({id: digest(play_batch(*make(id))) for id in THOROUGH}))

@@ -29,6 +29,13 @@ def case(request):
     return SimpleNamespace(name=request.param, env=env, params=params, results=results)
 
 
+@pytest.fixture
+def thorough(case):
+    """For the tests that compile a program of their own."""
+    if case.name in jaxsim.registered() and case.name not in contract.THOROUGH:
+        pytest.skip("another id of its class stands in, unless JAXSIM_TEST_EVERY_ID is set")
+
+
 def assert_close(one, other):
     """Integers agree to the bit. Floats may round differently in different programs."""
 
@@ -60,22 +67,22 @@ def test_a_new_process_gives_the_same_bits():
     variables = os.environ | {"PYTHONHASHSEED": "123"}
     printed = subprocess.run(command, env=variables, capture_output=True, check=True).stdout
     theirs = json.loads(printed)
-    for id in jaxsim.registered():
+    for id in contract.THOROUGH:
         assert contract.digest(contract.play_batch(*contract.make(id))) == theirs[id], id
 
 
-def test_batched_equals_single(case):
+def test_batched_equals_single(case, thorough):
     for world in range(contract.WORLDS):
         assert_close(play_alone(case, world), slot(case.results, world))
 
 
-def test_jit_equals_eager(case):
+def test_jit_equals_eager(case, thorough):
     with jax.disable_jit():
         eager = play_alone(case, 0, contract.TIME_LIMIT)
     assert_close(eager, slot(case.results[: len(eager)], 0))
 
 
-def test_one_trace_serves_every_step(case):
+def test_one_trace_serves_every_step(case, thorough):
     traces = []
 
     @jax.jit
@@ -107,12 +114,12 @@ def test_reset_and_step_agree_in_type(case):
         assert not jax.dtypes.issubdtype(leaf.dtype, jax.dtypes.prng_key)
 
 
-def test_x64_mode_changes_nothing(case):
+def test_x64_mode_changes_nothing(case, thorough):
     with jax.enable_x64():
         assert_close(contract.play_batch(*contract.make(case.name)), case.results)
 
 
-def test_both_kinds_of_key_give_the_same_bits(case):
+def test_both_kinds_of_key_give_the_same_bits(case, thorough):
     assert_same(contract.play_batch(case.env, case.params, jax.random.PRNGKey), case.results)
 
 
@@ -139,7 +146,7 @@ def test_the_watch_on_draws_sees_a_reused_key(monkeypatch):
     assert repeated_draws(monkeypatch, lambda: (random.uniform(KEY), random.below(KEY, 3)))
 
 
-def test_no_key_is_used_twice(case, monkeypatch):
+def test_no_key_is_used_twice(case, thorough, monkeypatch):
     first_keys, keys, actions = contract.inputs(case.env, case.params)
     params = case.params.replace(max_steps_in_episode=1)
 
@@ -160,7 +167,7 @@ def test_successive_episodes_differ(case):
         assert len(levels) > 2
 
 
-def test_the_final_observation_is_that_of_a_step_without_reset(case):
+def test_the_final_observation_is_that_of_a_step_without_reset(case, thorough):
     _, keys, actions = contract.inputs(case.env, case.params)
     advance = jax.jit(jax.vmap(case.env.advance, (0, 0, 0, None)))
     for time, (before, after) in enumerate(zip(case.results, case.results[1:], strict=False)):
@@ -191,7 +198,7 @@ def test_equal_environments_share_compiled_code(case):
         assert (twin, hash(twin)) == (case.env, hash(case.env))
 
 
-def test_the_step_lowers_for_a_gpu_with_no_host_calls(case):
+def test_the_step_lowers_for_a_gpu_with_no_host_calls(case, thorough):
     _, keys, actions = contract.inputs(case.env, case.params)
     step = jax.jit(jax.vmap(case.env.step, (0, 0, 0, None)))
     traced = step.trace(keys[0], case.results[0][1], actions[0], case.params)

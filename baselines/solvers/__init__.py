@@ -2,15 +2,20 @@
 
 from typing import Any
 
+from baselines.solvers import kinematic2d
 from baselines.solvers.maze import Coverage, Explorer, ShortestPath
 from jaxsim import Policy
 
 
 def solver(env: Any, params: Any) -> Policy:
     """The best scripted policy for `env`. It may read the true state."""
-    from jaxsim.envs.maze.env import Maze  # importing an environment starts a JAX backend
+    # Importing an environment starts a JAX backend.
+    from jaxsim.envs.kinematic2d.env import Kinematic2D
+    from jaxsim.envs.maze.env import Maze
 
     world = getattr(env, "unwrapped", env)
+    if isinstance(world, Kinematic2D):
+        return kinematic2d.Solver(world.task)
     if isinstance(world, Maze):
         return Coverage() if world.room else ShortestPath()
     raise ValueError(f"There is no scripted solver for {env.name}.")

@@ -1,21 +1,25 @@
 """Other libraries' environments, and which of ours each is the rival of."""
 
-from collections.abc import Callable
+from functools import cache
 from importlib.util import find_spec
 from typing import Any
 
 from jax import Array
 
+from jaxsim.bench.kinder import Kinder, KinderTrial
 from jaxsim.bench.timing import Subject
 from jaxsim.core.policy import RandomChoice
+from jaxsim.core.registry import make
 
 
+@cache
 def _four_rooms() -> Subject:
     import gymnax
 
     return Subject.of("gymnax FourRooms", *gymnax.make("FourRooms-misc"))
 
 
+@cache
 def _jumanji_maze() -> Subject:
     if find_spec("jumanji") is None:
         raise ValueError('Jumanji is not installed. In a clone, run: pip install ".[peers]"')
@@ -35,10 +39,14 @@ def _jumanji_maze() -> Subject:
     return Subject("Jumanji Maze", reset, step, None, RandomChoice(4))
 
 
-def peer_of(env: Any) -> Callable[[], Subject] | None:
-    """What makes the nearest peer: the same kind of world, seen the same way."""
+def peer_of(env: Any, kinder: Kinder) -> Subject | KinderTrial | None:
+    """The nearest peer: the same kind of world, seen the same way."""
+    from jaxsim.envs.kinematic2d.env import Kinematic2D
     from jaxsim.envs.maze.env import Maze
 
-    if isinstance(env, Maze):
-        return {"position": _four_rooms, "grid": _jumanji_maze}.get(env.obs)
+    if isinstance(env, Maze) and env.obs != "pixels":
+        return _four_rooms() if env.obs == "position" else _jumanji_maze()
+    # Another count of objects would be another task.
+    if isinstance(env, Kinematic2D) and env.obs == "vector" and env.task == make(env.name)[0].task:
+        return KinderTrial(kinder, env.name)
     return None

@@ -52,7 +52,7 @@ def table(rows: list[Row]) -> Table:
             f"{best.batch:,}",
             f"{best.compile_seconds:.1f} s",
             f"{best.state_bytes:,} + {best.observation_bytes:,}",
-            "" if ratio is None else f"{ratio:.1f}",
+            "" if ratio is None else f"{ratio:,.1f}",
         )
     return result
 

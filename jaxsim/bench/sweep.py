@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from jaxsim.bench.peers import peer_of
 from jaxsim.bench.timing import MAX_SECONDS, SCAN_STEPS, Subject, Timing, Trial
 from jaxsim.core.errors import check_int
 
@@ -24,7 +23,7 @@ def sweep(
     envs: dict[str, tuple[Any, Any]],
     batches: Sequence[int],
     *,
-    peers: bool = False,
+    find_peer: Callable[[Any], Any] = lambda env: None,
     rounds: int = 3,
     on_timing: Callable[[Timing], None] = lambda timing: None,
 ) -> list[Row]:
@@ -33,17 +32,19 @@ def sweep(
     batches = sorted({check_int("A batch size", batch, 1) for batch in batches})
     if not batches:
         raise ValueError("Give at least one batch size.")
-    makers = {label: peer_of(env) if peers else None for label, (env, _) in envs.items()}
-    rivals = {make: make() for make in dict.fromkeys(makers.values()) if make}
-    subjects = [Subject.of(label, *pair) for label, pair in envs.items()] + list(rivals.values())
-    peer_labels = {label: rivals[make].label for label, make in makers.items() if make}
+    rivals = {label: peer for label, (env, _) in envs.items() if (peer := find_peer(env))}
+    subjects: list[Any] = [Subject.of(label, *pair) for label, pair in envs.items()]
+    subjects += {peer.label: peer for peer in rivals.values()}.values()
+    peer_labels = {label: peer.label for label, peer in rivals.items()}
     rows = [Row(subject.label, [], peer_labels.get(subject.label)) for subject in subjects]
 
     for batch in batches:
-        going = [
-            pair for pair in zip(rows, subjects, strict=True) if not _past_peak(pair[0], batch)
-        ]
-        trials = [(row, Trial(subject, batch)) for row, subject in going]
+        trials: list[tuple[Row, Any]] = []
+        for row, subject in zip(rows, subjects, strict=True):
+            if not isinstance(subject, Subject):  # it has no batch size, so once is enough
+                trials += [] if row.timings else [(row, subject)]
+            elif not _past_peak(row, batch):
+                trials.append((row, Trial(subject, batch)))
         # Taking turns spreads a machine's slow moments over every side.
         for _round in range(rounds):
             for _, trial in trials:

@@ -1,6 +1,5 @@
 """`jaxsim bench`."""
 
-import math
 import shlex
 import sys
 from pathlib import Path
@@ -8,11 +7,14 @@ from typing import Any
 
 import jax
 
-import jaxsim
 from jaxsim.bench import report
+from jaxsim.bench.kinder import DEFAULT_PYTHON, Kinder
+from jaxsim.bench.peers import peer_of
 from jaxsim.bench.sweep import sweep
 from jaxsim.bench.timing import Timing
 from jaxsim.cli.common import NO_OPTIONS, OptionFlags, Options, parse_pairs, show
+from jaxsim.core.memory import num_bytes
+from jaxsim.core.registry import matching, representatives
 
 
 def main(
@@ -21,6 +23,7 @@ def main(
     options: OptionFlags = NO_OPTIONS,
     batches: tuple[int, ...] = (),
     peers: bool = False,
+    kinder_python: Path = DEFAULT_PYTHON,
     rounds: int = 3,
     json: Path | None = None,
     plot: Path | None = None,
@@ -28,18 +31,27 @@ def main(
     """Measure steps per second.
 
     Args:
-        ids: The environments; all by default. One may carry options: "Maze-v0 obs=position".
+        ids: The environments, or patterns such as "Motion2D-*"; by default one of each kind.
+            Each may carry options: "Maze-v0 obs=position".
         batches: The numbers of worlds to try; by default a range that suits the device.
         peers: Time the nearest environment of another library too.
+        kinder_python: A Python that has kindergarden, the peer of the kinematic tasks.
         rounds: How many timings to take the median of.
         json: Write every timing to this file.
         plot: Draw the sweep to this .png, .svg or .pdf file.
     """
     if plot is not None and plot.suffix.lower() not in (".png", ".svg", ".pdf"):
         raise ValueError(f"{plot}: a plot's name must end in .png, .svg or .pdf.")
-    envs = dict(_make(text, options) for text in ids or jaxsim.registered())
+    envs = dict(pair for text in ids or representatives() for pair in _make(text, options))
     batches = batches or _default_batches(envs)
-    rows = sweep(envs, batches, peers=peers, rounds=rounds, on_timing=_log)
+    with Kinder(kinder_python) as kinder:
+        rows = sweep(
+            envs,
+            batches,
+            find_peer=lambda env: peer_of(env, kinder) if peers else None,
+            rounds=rounds,
+            on_timing=_log,
+        )
     show(report.table(rows))
     if json is not None:
         report.write_json(json, rows)
@@ -47,22 +59,23 @@ def main(
         report.write_plot(plot, rows)
 
 
-def _make(text: str, shared: Options) -> tuple[str, tuple[Any, Any]]:
-    id, *pairs = shlex.split(text) or [text]
+def _make(text: str, shared: Options) -> list[tuple[str, tuple[Any, Any]]]:
+    pattern, *pairs = shlex.split(text) or [text]
     own = parse_pairs(pairs)
-    words = [id]
+    words = []
     for name, value in (own | shared.for_make()).items():
         if name == "levels":
             paths = value if isinstance(value, list | tuple) else [value]
             value = ",".join(Path(str(path)).name for path in paths)
         words.append(f"{name}={value}")
-    return " ".join(words), shared.make(id, **own)
+    return [(" ".join([id, *words]), shared.make(id, **own)) for id in matching(pattern)]
 
 
 def _default_batches(envs: dict[str, tuple[Any, Any]]) -> tuple[int, ...]:
-    """Pictures and large grids are quickest in small batches; large ones take minutes."""
-    largest = max(math.prod(env.observation_space(params).shape) for env, params in envs.values())
-    batches = (256, 1024, 4096, 16384) if largest < 1000 else (8, 32, 128)
+    """The four largest whose observations fit a CPU's cache. Larger ones are slower."""
+    spaces = [env.observation_space(params) for env, params in envs.values()]
+    sizes = [num_bytes(jax.ShapeDtypeStruct(space.shape, space.dtype)) for space in spaces]
+    batches = tuple(n for n in (4**i for i in range(2, 9)) if n * max(sizes) <= 2**22)[-4:] or (4,)
     return batches if jax.default_backend() == "cpu" else tuple(32 * batch for batch in batches)
 
 

@@ -35,6 +35,7 @@ class Environment(gymnax_base.Environment, Generic[State]):
     """
 
     obs_kinds: ClassVar[tuple[str, ...]] = ()  # what the option `obs` takes; the default first
+    reset_block: ClassVar[int] = 8  # how many worlds a CPU resets together; see `update_where`
     id: str | None = None  # set by `make`
 
     @property
@@ -110,7 +111,9 @@ def _step(
         return env.restart(random.fold_in(key, 1), ended[1], params)
 
     ended = jnp.logical_or(terminated, truncated)
-    obs, state = update_where(ended, restart, (final_obs, state), key, params)
+    obs, state = update_where(
+        ended, restart, (final_obs, state), key, params, block=env.reset_block
+    )
     info = {
         **info,
         "terminated": terminated,

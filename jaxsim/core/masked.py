@@ -19,11 +19,14 @@ T = TypeVar("T")
 _WORD = 32
 
 
-def update_where(mask: Array, update: Callable[..., T], current: T, *args: Any) -> T:
+def update_where(
+    mask: Array, update: Callable[..., T], current: T, *args: Any, block: int = 8
+) -> T:
     """Return `update(current, *args)` if the scalar `mask` is true, and otherwise `current`.
 
     Under `vmap` the cost follows the number of true masks, not the size of the batch.
     `update` must get every traced value through its arguments. No gradient flows through.
+    A CPU takes at least `block` worlds together. Make it 1 for a heavy update, so none is wasted.
     """
     if not jax.tree.leaves(current):
         return current
@@ -35,7 +38,7 @@ def update_where(mask: Array, update: Callable[..., T], current: T, *args: Any) 
     @one.def_vmap
     def many(size: int, batched: Any, mask: Array, current: T, args: Any) -> tuple[T, Any]:
         mask, current = broadcast_batch(size, (mask, current), (batched[0], batched[1]))
-        result = _update_batch(update, batched[2], mask, current, args)
+        result = _update_batch(update, batched[2], mask, current, args, block)
         return result, jax.tree.map(lambda _: True, result)
 
     return one(*lax.stop_gradient((mask, current, args)))
@@ -46,11 +49,14 @@ def broadcast_batch(size: int, tree: T, batched: Any) -> T:
     return jax.tree.map(lambda x, has: x if has else lax.broadcast(x, (size,)), tree, batched)
 
 
-def _update_batch(update: Callable[..., T], batched: Any, mask: Array, current: T, args: Any) -> T:
+def _update_batch(
+    update: Callable[..., T], batched: Any, mask: Array, current: T, args: Any, block: int
+) -> T:
     """`update_where` over a leading axis, which `args` have where `batched` says so."""
     size = len(mask)
-    block = _block_size(size)
+    block = _block_size(size, block)
     axes = jax.tree.map(lambda has: 0 if has else None, batched)
+    apply = update if block == 1 else jax.vmap(update, (0, *axes))
     words = _pack(mask)
     totals = jnp.cumsum(lax.population_count(words).astype(jnp.int32), dtype=jnp.int32)
 
@@ -58,9 +64,10 @@ def _update_batch(update: Callable[..., T], batched: Any, mask: Array, current: 
         finished, current = carry
         # Spare places in the last block point past the end: reads clip and writes are dropped.
         slots = _find_set_bits(words, totals, finished + np.arange(block, dtype=np.int32))
+        slots = slots[0] if block == 1 else slots
         take = partial(_take, slots)
         block_args = jax.tree.map(lambda x, has: take(x) if has else x, args, batched)
-        new = jax.vmap(update, (0, *axes))(jax.tree.map(take, current), *block_args)
+        new = apply(jax.tree.map(take, current), *block_args)
         write = partial(_put, slots)
         return finished + block, jax.tree.map(write, current, new)
 
@@ -76,10 +83,10 @@ def _put(slots: Array, array: Array, values: Array) -> Array:
     return jnp.asarray(array).at[slots].set(values, mode="drop")
 
 
-def _block_size(size: int) -> int:
+def _block_size(size: int, least: int) -> int:
     # A CPU pays for each world in a block. An accelerator pays mostly for each pass of the loop.
     if jax.default_backend() == "cpu":
-        return min(size, max(8, size // 256))
+        return min(size, max(least, size * least // 2048) if least > 1 else 1)
     return min(size, max(256, size // 16))
 
 

@@ -3,9 +3,10 @@
 Importing gymnax starts a JAX backend, so an id names its class as text and `make` imports it.
 """
 
+import fnmatch
 import inspect
 import pkgutil
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 class Entry:
     id: str
     factory: str | Callable[..., "Environment"]
+    options: Mapping[str, Any]
     summary: str
     aliases: tuple[str, ...]
 
@@ -37,15 +39,19 @@ def register(
     id: str,
     factory: str | Callable[..., "Environment"],
     *,
+    options: Mapping[str, Any] | None = None,
     summary: str = "",
     aliases: tuple[str, ...] = (),
 ) -> None:
-    """Add an id to `jaxsim.make` and `gymnax.make`. `factory` is a class, or "module:Class"."""
+    """Add an id to `jaxsim.make` and `gymnax.make`.
+
+    `factory` is a class, or "module:Class". It gets `options`, unless `make` is given others.
+    """
     names = (id, *aliases)
     for name in names:
         if name in _entries:
             raise ValueError(f"{name!r} is already registered.")
-    _entries.update(dict.fromkeys(names, Entry(id, factory, summary, aliases)))
+    _entries.update(dict.fromkeys(names, Entry(id, factory, options or {}, summary, aliases)))
 
     def tell_gymnax(gymnax: Any) -> None:
         for name in names:
@@ -58,6 +64,19 @@ def register(
 def registered() -> list[str]:
     """Every id, without aliases."""
     return [name for name, entry in _entries.items() if name == entry.id]
+
+
+def representatives() -> list[str]:
+    """One id of each class: the middle one, where several differ only in their options."""
+    by_factory: dict[Any, list[str]] = {}
+    for id in registered():
+        by_factory.setdefault(_entries[id].factory, []).append(id)
+    return [ids[len(ids) // 2] for ids in by_factory.values()]
+
+
+def matching(pattern: str) -> list[str]:
+    """The ids that a pattern such as "Motion2D-*" matches. A plain name is returned as it is."""
+    return fnmatch.filter(registered(), pattern) or [pattern]
 
 
 def lookup(id: str) -> Entry:
@@ -83,6 +102,6 @@ def _build(id: str, /, **options: Any) -> "Environment":
     if all(parameter.kind != parameter.VAR_KEYWORD for parameter in parameters.values()):
         for name in options:
             check_choice(f"{entry.id} option", name, parameters)
-    env = factory(**options)
+    env = factory(**{**entry.options, **options})
     env.id = entry.id
     return env

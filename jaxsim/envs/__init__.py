@@ -1,5 +1,5 @@
 """The families of environments. Importing one registers its ids."""
 
-from jaxsim.envs import maze
+from jaxsim.envs import kinematic2d, maze
 
-__all__ = ["maze"]
+__all__ = ["kinematic2d", "maze"]

@@ -8,9 +8,7 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
-Colour = tuple[int, int, int]
-
-_LUMA = np.array([[0.299], [0.587], [0.114]])  # ITU-R BT.601
+from jaxsim.render.colours import Colour, channels
 
 
 class Tile(NamedTuple):
@@ -32,15 +30,15 @@ def draw_tiles(
     for axis, pixels in enumerate(resolution):
         codes = _shrink(codes, axis, pixels)
     sheets = _sheets(tuple(tiles), codes.shape, resolution, grayscale)
-    channels = 1 if grayscale else 3
+    depth = 1 if grayscale else 3
     rows, cols = (_owners(*pair) for pair in zip(codes.shape, resolution, strict=True))
     # Widening first lets the second lookup copy whole lines, and the rest is a vector select.
-    lines = _widen(codes, np.repeat(cols, channels))
+    lines = _widen(codes, np.repeat(cols, depth))
     per_pixel = lines[rows]
     picture = jnp.asarray(sheets[0])
     for code in range(1, len(tiles)):
         picture = jnp.where(per_pixel == code, sheets[code], picture)
-    return picture.reshape(*resolution, channels)
+    return picture.reshape(*resolution, depth)
 
 
 def _widen(codes: Array, cols: np.ndarray) -> Array:
@@ -78,7 +76,7 @@ def _sheets(
         cover = np.maximum(cover, (y * tall <= 0.5)[:, None] & (x * wide <= 0.5))
         cover = cover[..., None] * (tile.radius > 0)
         colour = cover * tile.mark + (1 - cover) * tile.ground
-        sheets.append(colour @ _LUMA if grayscale else colour)
+        sheets.append(channels(colour, grayscale))
     return np.rint(sheets).astype(np.uint8).reshape(len(tiles), resolution[0], -1)
 
 

@@ -9,35 +9,21 @@ import numpy as np
 from jax import Array
 
 from jaxsim.core.environment import Box, Discrete, Params, Step
-from jaxsim.core.errors import check_choice, check_flag, check_size
-from jaxsim.core.levels import LevelEnvironment, LevelFile
+from jaxsim.core.errors import check_flag, check_size
+from jaxsim.core.levels import LevelFile
+from jaxsim.core.pixels import DrawnEnvironment
 from jaxsim.envs.maze import drawing, generators, observations, rules
 from jaxsim.envs.maze.files import read_maps
 from jaxsim.envs.maze.state import AGENT, MAX_SIDE, Level, MazeState
 
-MAX_RESOLUTION = 2048
 
-
-@dataclass(unsafe_hash=True, kw_only=True)
-class Maze(LevelEnvironment[MazeState]):
+class Maze(DrawnEnvironment[MazeState]):
     """Actions 0 to 3 are up, down, left and right. Any other value is a step on the spot."""
 
     obs_kinds = ("grid", "position", "pixels")
     suffixes = (".json",)
     counted: ClassVar[bool] = False  # whether visits and hits are recorded
     room: ClassVar[bool] = False  # whether the task is to visit every cell
-
-    obs: str = "grid"
-    resolution: int | tuple[int, int] = 84
-    grayscale: bool = False
-
-    def __post_init__(self) -> None:
-        check_choice("obs", self.obs, self.obs_kinds)
-        check_flag("grayscale", self.grayscale)
-        self.resolution = self._pixels
-        if self.obs != "pixels" and (self.grayscale or self.resolution != (84, 84)):
-            raise ValueError('resolution and grayscale apply only with obs="pixels".')
-        super().__post_init__()
 
     @property
     def generated_shape(self) -> tuple[int, int]:
@@ -53,10 +39,6 @@ class Maze(LevelEnvironment[MazeState]):
         # Time enough to walk every passage both ways.
         rows, cols = self.shape()
         return max(1000, 4 * rows * cols)
-
-    @property
-    def _pixels(self) -> tuple[int, int]:
-        return check_size("resolution", self.resolution, 4, MAX_RESOLUTION)
 
     def read(self, files: list[LevelFile]) -> Level:
         return read_maps(files, room=False)
@@ -80,7 +62,7 @@ class Maze(LevelEnvironment[MazeState]):
             return observations.grid(state)
         if self.obs == "position":
             return observations.position(state)
-        return drawing.draw(state, self._pixels, self.grayscale)
+        return drawing.draw(state, self.pixels, self.grayscale)
 
     def render(self, state: MazeState, params: Params | None = None) -> Array:
         return _render(state)
@@ -96,7 +78,7 @@ class Maze(LevelEnvironment[MazeState]):
             low = np.array([0, 0, -1, -1, 0, 0, 0, 0], np.int16)
             high = np.array([rows - 1, cols - 1, rows - 1, cols - 1, 1, 1, 1, 1], np.int16)
             return Box(low, high, (8,), jnp.int16)
-        return Box(0, 255, (*self._pixels, 1 if self.grayscale else 3), jnp.uint8)
+        return self.pixel_space
 
 
 @jax.jit

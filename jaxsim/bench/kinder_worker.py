@@ -1,0 +1,60 @@
+"""Runs KinDER in a Python of its own, since it needs a NumPy that is too old for JAX.
+
+A request is a line of JSON: a function of this file and its arguments. The reply is another.
+"""
+
+import json
+import sys
+import time
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+TIME_LIMIT = 1000
+
+
+@cache
+def _make(id: str) -> Any:
+    import kinder
+
+    if not kinder.ENV_CLASSES:
+        kinder.register_all_environments()
+    return kinder.make(f"kinder/{id}").unwrapped
+
+
+def play(id: str, seed: int, steps: int) -> tuple[float, int, int]:
+    """Random play with resets. Returns seconds, episodes ended, and an observation's bytes."""
+    env = _make(id)
+    space, rng = env.action_space, np.random.default_rng(seed)
+    actions = rng.uniform(space.low, space.high, (steps, *space.shape)).astype(np.float32)
+    obs, _ = env.reset(seed=seed)
+    began, age, episodes = time.perf_counter(), 0, 0
+    for action in actions:
+        age += 1
+        if env.step(action)[2] or age == TIME_LIMIT:
+            env.reset()
+            age, episodes = 0, episodes + 1
+    return time.perf_counter() - began, episodes, obs.nbytes
+
+
+def resets(id: str, count: int) -> list[list[float]]:
+    return [_make(id).reset(seed=seed)[0].tolist() for seed in range(count)]
+
+
+def transitions(id: str, observations: list, actions: list) -> list[tuple[list, float, bool]]:
+    """The next observation, the reward and the ending of one step from each observation."""
+    env, results = _make(id), []
+    for obs, action in zip(observations, actions, strict=True):
+        env.reset(options={"init_state": np.array(obs, np.float32)})
+        after, reward, ended, *_ = env.step(np.array(action, np.float32))
+        results.append((after.tolist(), reward, bool(ended)))
+    return results
+
+
+if __name__ == "__main__":
+    replies, sys.stdout = sys.stdout, sys.stderr  # its libraries print greetings
+    functions: dict[str, Any] = {each.__name__: each for each in (play, resets, transitions)}
+    for line in sys.stdin:
+        name, *arguments = json.loads(line)
+        print(json.dumps(functions[name](*arguments)), file=replies, flush=True)

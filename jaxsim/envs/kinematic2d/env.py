@@ -1,0 +1,184 @@
+"""The 2D kinematic environments. They share every rule, and differ in their task."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax import Array
+
+from jaxsim.core.environment import Box, Params, Step
+from jaxsim.core.errors import check_choice, check_int
+from jaxsim.core.levels import LevelFile
+from jaxsim.core.pixels import DrawnEnvironment
+from jaxsim.envs.kinematic2d import drawing, rules
+from jaxsim.envs.kinematic2d.files import read_scenes
+from jaxsim.envs.kinematic2d.robot import ACTION_HIGH, ACTION_LOW, ACTION_NAMES
+from jaxsim.envs.kinematic2d.state import KinematicState
+from jaxsim.envs.kinematic2d.task import Task
+from jaxsim.envs.kinematic2d.tasks import hook, motion, obstruction, retrieval, stick, storage
+
+
+@dataclass(unsafe_hash=True, kw_only=True)
+class Kinematic2D(DrawnEnvironment[KinematicState]):
+    """An action is (dx, dy, dtheta, darm, vacuum). A level is an observation vector."""
+
+    obs_kinds = ("vector", "pixels")
+    suffixes = (".npy",)
+    action_names = ACTION_NAMES
+
+    reward: str = "sparse"
+
+    def __post_init__(self) -> None:
+        check_choice("reward", self.reward, ("sparse", "shaped"))
+        self.task = self.make_task()
+        super().__post_init__()
+
+    def make_task(self) -> Task:
+        raise NotImplementedError
+
+    @property
+    def feature_names(self) -> tuple[str, ...]:
+        """What each entry of the observation vector is, such as "robot.x"."""
+        return self.task.layout.names
+
+    def features(self, vector: Array) -> dict[str, Array]:
+        """Observation vectors, with any leading axes, by name."""
+        self._check_length(jnp.shape(vector)[-1:])
+        return {name: vector[..., i] for i, name in enumerate(self.feature_names)}
+
+    def state_from_obs(self, obs: Array, params: Params | None = None) -> KinematicState:
+        """The state behind one observation vector, with the clock at zero."""
+        self._check_length(jnp.shape(obs))
+        return _state_from(self.task, jnp.asarray(obs, jnp.float32))
+
+    def is_refused(self, state: KinematicState, action: Any, params: Params | None = None) -> Array:
+        """Whether the action would collide, and so change nothing."""
+        return _is_refused(self.task, state, action)
+
+    def generate(self, key: Array) -> Array:
+        return _generate(self.task, key)
+
+    def read(self, files: list[LevelFile]) -> Array:
+        return read_scenes(self.task, files)
+
+    def begin(self, key: Array, level: Array, params: Params) -> tuple[Array, KinematicState]:
+        state = self.state_from_obs(level)
+        return self.get_obs(state), state
+
+    def step_env(
+        self, key: Array, state: KinematicState, action: Any, params: Params | None = None
+    ) -> Step[KinematicState]:
+        task, after = self.task, rules.step(self.task, state, action)
+        solved = task.solved(after)
+        # As in KinDER, only the tasks with buttons make the last step free.
+        reward = jnp.float32(solved & bool(task.layout.buttons)) - 1
+        if self.reward == "shaped":
+            progress = task.distance_left(state) - jnp.where(solved, 0, task.distance_left(after))
+            reward += progress / ACTION_HIGH[0]
+        return self.get_obs(after), after, reward, solved, {"success": solved}
+
+    def is_terminated(self, state: KinematicState, params: Params | None = None) -> Array:
+        return self.task.solved(state)
+
+    def get_obs(
+        self, state: KinematicState, params: Params | None = None, key: Any = None
+    ) -> Array:
+        if self.obs == "pixels":
+            return drawing.draw(self.task, state, self.pixels, self.grayscale)
+        return self.task.layout.vector(state.robot, state.features)
+
+    def render(self, state: KinematicState, params: Params | None = None) -> Array:
+        return _render(self.task, state)
+
+    def action_space(self, params: Params | None = None) -> Box:
+        return Box(ACTION_LOW, ACTION_HIGH, ACTION_LOW.shape, jnp.float32)
+
+    def observation_space(self, params: Params | None = None) -> Box:
+        if self.obs == "pixels":
+            return self.pixel_space
+        return Box(-np.inf, np.inf, (len(self.feature_names),), jnp.float32)
+
+    def _check_length(self, shape: tuple[int, ...]) -> None:
+        if shape != (len(self.feature_names),):
+            raise ValueError(
+                f"An observation vector of {self.name} has shape "
+                f"({len(self.feature_names)},), not {shape}."
+            )
+
+
+@jax.jit(static_argnums=0)  # traced once, for both reset and step
+def _generate(task: Task, key: Array) -> Array:
+    layout, (robot, rects) = task.layout, task.sample(key)
+    return layout.vector(robot, layout.write(layout.template, rects))
+
+
+@jax.jit(static_argnums=0)
+def _state_from(task: Task, vector: Array) -> KinematicState:
+    return rules.begin(task, *task.layout.split(vector))
+
+
+@jax.jit(static_argnums=0)
+def _is_refused(task: Task, state: KinematicState, action: Array) -> Array:
+    return rules.attempt(task, state, task.body.after(state.robot, action))[1]
+
+
+@jax.jit(static_argnums=0)
+def _render(task: Task, state: KinematicState) -> Array:
+    return drawing.draw(task, state, drawing.viewing_resolution(task))
+
+
+@dataclass(unsafe_hash=True, kw_only=True)
+class Motion2D(Kinematic2D):
+    num_passages: int
+
+    def make_task(self) -> Task:
+        # With more, the robot would not fit between two walls.
+        return motion.Motion(check_int("num_passages", self.num_passages, 0, 8))
+
+
+@dataclass(unsafe_hash=True, kw_only=True)
+class Obstruction2D(Kinematic2D):
+    num_obstructions: int
+
+    def make_task(self) -> Task:
+        # With more, hardly any drawn scene is free of overlaps.
+        return obstruction.Obstruction(check_int("num_obstructions", self.num_obstructions, 0, 6))
+
+
+@dataclass(unsafe_hash=True, kw_only=True)
+class ClutteredRetrieval2D(Kinematic2D):
+    reset_block = 1
+
+    num_obstructions: int
+
+    def make_task(self) -> Task:
+        return retrieval.Retrieval(check_int("num_obstructions", self.num_obstructions, 0, 50))
+
+
+@dataclass(unsafe_hash=True, kw_only=True)
+class ClutteredStorage2D(Kinematic2D):
+    num_blocks: int
+
+    def make_task(self) -> Task:
+        # With more, the opening would be wider than the room.
+        count = check_int("num_blocks", self.num_blocks, 1, 31)
+        if count % 2 == 0:
+            raise ValueError(
+                f"num_blocks must be odd, not {count}: half of the rest start in the shelf."
+            )
+        return storage.Storage(count)
+
+
+@dataclass(unsafe_hash=True, kw_only=True)
+class StickButton2D(Kinematic2D):
+    num_buttons: int
+
+    def make_task(self) -> Task:
+        return stick.StickButton(check_int("num_buttons", self.num_buttons, 1, 100))
+
+
+class PushPullHook2D(Kinematic2D):
+    def make_task(self) -> Task:
+        return hook.PushPullHook()

@@ -1,0 +1,1 @@
+"""The six tasks. Each gives its scene, any special rule, and its goal."""

@@ -1,0 +1,1 @@
+"""Overlap tests and transforms, shared by the continuous worlds."""
