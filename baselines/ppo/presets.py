@@ -23,7 +23,7 @@ _MAZE_BY_OBS = {
 }
 _PIXELS = _MAZE.replace(total_steps=500_000, num_envs=32, num_minibatches=4, hidden=(128,))
 _KINEMATIC = Config(
-    total_steps=20_000_000,
+    total_steps=10_000_000,
     num_envs=512,
     num_steps=32,
     num_minibatches=8,

@@ -29,9 +29,14 @@ def bits_at(key: Array, counter: Array) -> Array:
     return _mix(_mix((counter.astype(jnp.uint32) + 1) * _GOLDEN + words[-1]) + words[0])
 
 
-def bits(key: Array, shape: tuple[int, ...] = ()) -> Array:
-    """Uniform uint32 words, all distinct, so that they can be ranked without ties."""
-    return bits_at(key, jnp.arange(math.prod(shape), dtype=jnp.uint32).reshape(shape))
+def bits(key: Array, shape: tuple[int, ...] = (), turn: Array | int = 0) -> Array:
+    """Uniform uint32 words, all distinct, so that they can be ranked without ties.
+
+    A loop may draw one shape from one key again and again, if it counts its `turn`s.
+    """
+    size = math.prod(shape)
+    counter = jnp.arange(size, dtype=jnp.uint32) + size * jnp.asarray(turn, jnp.uint32)
+    return bits_at(key, counter.reshape(shape))
 
 
 def _wrap(words: Array) -> Array:
@@ -59,9 +64,9 @@ def below(key: Array, limit: Array | int, shape: tuple[int, ...] = ()) -> Array:
     return (bits(key, shape) % jnp.asarray(limit, jnp.uint32)).astype(jnp.int32)
 
 
-def uniform(key: Array, shape: tuple[int, ...] = ()) -> Array:
+def uniform(key: Array, shape: tuple[int, ...] = (), turn: Array | int = 0) -> Array:
     """float32 values strictly between 0 and 1."""
-    return ((bits(key, shape) >> 9).astype(jnp.float32) + 0.5) / 2**23
+    return ((bits(key, shape, turn) >> 9).astype(jnp.float32) + 0.5) / 2**23
 
 
 def choose(key: Array, allowed: Array) -> Array:

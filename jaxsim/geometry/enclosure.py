@@ -6,7 +6,7 @@ some ring of links crosses the line between the points an odd number of times.
 
 import jax.numpy as jnp
 import numpy as np
-from jax import Array
+from jax import Array, lax
 
 from jaxsim.geometry.planar import Box, Point, distance, nearest_point, pick
 
@@ -27,8 +27,7 @@ def separated(boxes: Box, radius: float, start: Point, end: Point) -> Array:
     # Each box has two nodes, and an odd link swaps them. An odd ring joins a box's two nodes.
     count = len(even)
     joined = jnp.block([[even, odd], [odd, even]]).astype(jnp.float32)
-    for _ in range(count.bit_length()):
-        joined = jnp.minimum(joined @ joined, 1)
+    joined = lax.fori_loop(0, count.bit_length(), lambda _, x: jnp.minimum(x @ x, 1), joined)
     return jnp.trace(joined, offset=count) > 0
 
 

@@ -18,6 +18,7 @@ from jaxsim.envs.kinematic2d.robot import ACTION_HIGH
 from jaxsim.envs.kinematic2d.state import KinematicState
 from jaxsim.envs.kinematic2d.task import Task
 
+_HORIZON = 128  # steps of the base in one plan; enough to cross the widest room
 _MAX_FAILURES = 200  # then it gives up, so that a hopeless episode does not slow its batch
 
 
@@ -41,9 +42,7 @@ class Solver(Policy):
 
     def init(self, key: Array, obs: Any, state: Any) -> Memory:
         setbacks = jnp.zeros(len(self.task.movable), jnp.float32)
-        return Memory(
-            Plan.empty(self.strategy.horizon), jnp.zeros(5, jnp.float32), setbacks, jnp.int32(0)
-        )
+        return Memory(Plan.empty(_HORIZON), jnp.zeros(5, jnp.float32), setbacks, jnp.int32(0))
 
     def act(self, carry: Memory, key: Array, obs: Any, state: Any) -> tuple[Memory, Array]:
         state = getattr(state, "unwrapped", state)
@@ -73,6 +72,6 @@ def _rethink(strategy: Strategy, memory: Memory, key: Array, state: KinematicSta
         )
     else:
         options = empty_handed(keys)
-    plan = plan_to(strategy.task, strategy.horizon, state, *options)
+    plan = plan_to(strategy.task, _HORIZON, state, *options)
     setbacks = jnp.where(holding & plan.found, 0, memory.setbacks + state.held)
     return Memory(plan, memory.pose, setbacks, memory.failures + ~plan.found)

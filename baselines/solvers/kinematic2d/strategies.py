@@ -25,10 +25,6 @@ class Strategy:
 
     task: Any
 
-    @property
-    def horizon(self) -> int:
-        return 128
-
     def empty_handed(self, key: Array, state: KinematicState, setbacks: Array) -> Option:
         """`setbacks` (S,) counts the times that each solid was lately held to no purpose."""
         raise NotImplementedError
@@ -38,16 +34,21 @@ class Strategy:
 
 
 class Drive(Strategy):
-    draws = 32
+    """Go to the target, or else as far as can be reached, midway between two walls."""
 
-    @property
-    def horizon(self) -> int:
-        return 64 + 48 * self.task.count
+    draws = 128
 
     def empty_handed(self, key: Array, state: KinematicState, setbacks: Array) -> Option:
-        target, (x, y, turn) = pick(state.marks, 0), spread(key, 3)
+        task, target, (x, y, turn, dice) = self.task, pick(state.marks, 0), spread(key, 4)
         place = target.at(0.99 * x * target.half_width, 0.99 * y * target.half_height)
-        return self.task.body.at_rest(*place, state.robot.theta + turn**3), jnp.float32(0)
+        finish = task.body.at_rest(*place, state.robot.theta + turn**3), jnp.float32(0)
+        if task.count < 2:
+            return finish
+        # Stopping there lines the next lattice up with the lane, however narrow it is.
+        lane = task.wall_x(jnp.floor((x + 1) / 2 * (task.count - 1)) + 0.5) + motion.WALL / 2
+        stop = task.body.at_rest(lane, (y + 1) / 2 * task.size[1], jnp.sign(turn) * np.pi / 2)
+        halt = stop, _only_if(lane > state.robot.x + 0.01, 100 - 20 * lane)
+        return _either(dice > 0.5, finish, halt)
 
 
 class Deliver(Strategy):

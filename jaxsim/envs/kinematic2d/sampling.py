@@ -45,24 +45,23 @@ def first_valid(
 ) -> T:
     """The first candidate that passes. `propose` makes one, and a verdict, of uniform numbers."""
 
-    def try_some(key: Array) -> tuple[Array, Array]:
-        draws = random.uniform(key, (numbers, width))
+    def try_some(turn: Array) -> tuple[Array, Array]:
+        draws = random.uniform(key, (numbers, width), turn)
         valid = jax.vmap(lambda column: propose(column)[1], 1)(draws)
-        first = jnp.where(valid, np.arange(width, dtype=np.int32), width).min()
+        first = _first(valid)
         return draws[:, jnp.minimum(first, width - 1)], first < width
 
-    return propose(retry(key, try_some, jnp.zeros(numbers, jnp.float32)))[0]
+    return propose(retry(try_some, jnp.zeros(numbers, jnp.float32)))[0]
 
 
-def retry(key: Array, attempt: Callable[[Array], tuple[T, Array]], blank: T) -> T:
-    """Call `attempt` with new keys until it says yes. `blank` has the shape of its result."""
+def retry(attempt: Callable[[Array], tuple[T, Array]], blank: T) -> T:
+    """Call `attempt` with 0, 1, 2 and on until it says yes. `blank` is shaped like its result."""
 
     def again(carry: tuple[Array, T, Array]) -> tuple[Array, T, Array]:
-        return carry[0] + 1, *attempt(random.fold_in(key, carry[0]))
+        return carry[0] + 1, *attempt(carry[0])
 
-    return lax.while_loop(lambda carry: ~carry[2], again, (jnp.int32(0), blank, jnp.bool_(False)))[
-        1
-    ]
+    start = jnp.int32(0), blank, jnp.bool_(False)
+    return lax.while_loop(lambda carry: ~carry[2], again, start)[1]
 
 
 def scatter(
@@ -88,13 +87,14 @@ def scatter(
 
     def try_some(carry: tuple[Array, Array, Array]) -> tuple[Array, Array, Array]:
         rounds, placed, table = carry
-        new = columns(propose(random.uniform(random.fold_in(key, rounds), (5, _SCATTER_WIDTH))))
+        new = columns(propose(random.uniform(key, (5, _SCATTER_WIDTH), rounds)))
         roomy = boxes(new).grown(MARGIN)
         valid = is_clear(task, robot, boxes(new)) & ~overlaps(roomy, present)
         valid &= ~overlaps(roomy, boxes(table[..., None])).any(0)
-        is_next = valid.any() & (np.arange(count) == placed)
-        table = jnp.where(is_next, new[:, jnp.argmax(valid), None], table)
-        return rounds + 1, placed + valid.any(), table
+        first = _first(valid)
+        found, chosen = first < _SCATTER_WIDTH, new[:, jnp.minimum(first, _SCATTER_WIDTH - 1)]
+        table = jnp.where(found & (np.arange(count) == placed), chosen[:, None], table)
+        return rounds + 1, placed + found, table
 
     _, placed, table = lax.while_loop(
         lambda carry: (carry[0] < _SCATTER_ROUNDS) & (carry[1] < count),
@@ -102,6 +102,11 @@ def scatter(
         (jnp.int32(0), jnp.int32(0), columns(waiting)),
     )
     return Rects(*table[: len(Rects._fields)]), placed == count
+
+
+def _first(valid: Array) -> Array:
+    """The first true place, or else the length. `argmax` and `any` would take two passes."""
+    return jnp.where(valid, np.arange(len(valid), dtype=np.int32), len(valid)).min()
 
 
 def blank_rects(count: int) -> Rects:

@@ -17,7 +17,9 @@ from jaxsim.envs.kinematic2d.observations import (
 from jaxsim.envs.kinematic2d.sampling import between, place_robot
 from jaxsim.envs.kinematic2d.state import KinematicState, Rects, Robot, stack
 from jaxsim.envs.kinematic2d.task import Task
-from jaxsim.geometry.planar import contains, disc, pick
+from jaxsim.geometry.planar import Floats, contains, disc, pick
+
+WALL = 0.01  # thickness
 
 
 class Motion(Task):
@@ -37,9 +39,11 @@ class Motion(Task):
         top = bottom + between(height, (0.25, 0.4))
         # A gap can reach past the ceiling. The wall above it then has a negative height.
         height = jnp.where(is_upper, self.size[1] - top, bottom)
-        x = 0.5 + 1.48 * passage / max(self.count - 1, 1)
-        walls = Rects(x, jnp.where(is_upper, top, 0), 0, 0.01, height)
+        walls = Rects(self.wall_x(passage), jnp.where(is_upper, top, 0), 0, WALL, height)
         return place_robot(robot_key, self.body, (0.25, 0.3), (0.3, 2.2)), stack(target, walls)
+
+    def wall_x(self, passage: Floats) -> Floats:
+        return 0.5 + 1.48 * passage / max(self.count - 1, 1)
 
     def solved(self, state: KinematicState) -> Array:
         return contains(pick(state.marks, 0), disc(state.robot.x, state.robot.y, 0.0))

@@ -44,7 +44,7 @@ class Retrieval(Task):
 
     def sample(self, key: Array) -> tuple[Robot, Rects]:
         blank = self.body.at_rest(0, 0, 0), blank_rects(self.count + 2)
-        return retry(key, self._try_scene, blank)
+        return retry(lambda turn: self._try_scene(random.fold_in(key, turn)), blank)
 
     def solved(self, state: KinematicState) -> Array:
         return contains(pick(state.marks, 0), pick(state.solids, 0))

@@ -80,10 +80,11 @@ class Storage(Task):
             x, y, theta = map(between, draws[:3], (_FLOOR_X, _FLOOR_Y, ANY_ANGLE))
             return Rects(x, y, theta, *_BLOCK)
 
-        def try_loose(key: Array) -> tuple[Rects, Array]:
+        def try_loose(turn: Array) -> tuple[Rects, Array]:
+            key = random.fold_in(loose_key, turn)
             return scatter(key, self, robot, band.boxes(), propose, self.count - stored)
 
-        loose = retry(loose_key, try_loose, blank_rects(self.count - stored))
+        loose = retry(try_loose, blank_rects(self.count - stored))
         blocks = pick(stack(inside, loose), string_order(self.count))
         return robot, stack(band, band._replace(x=left, width=width), blocks)
 
