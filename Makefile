@@ -20,7 +20,7 @@ notebook: $(VENV)/.ready-dev
 	PATH="$(abspath $(BIN)):$$PATH" jupyter execute notebooks/quickstart.ipynb
 
 bench: $(VENV)/.ready-peers .venv-kinder/.installed
-	$(BIN)/python benchmarks/steps_per_second.py --peers --batches 256 1024 4096 16384 65536 \
+	$(BIN)/python benchmarks/steps_per_second.py --peers \
 		--json benchmarks/results/steps.json --plot docs/images/steps.png
 	$(BIN)/python benchmarks/steps_per_second.py "*2D-*" --peers --batches 64 256 \
 		--json benchmarks/results/steps-kinematic2d.json

@@ -11,6 +11,7 @@ from jax import Array, lax
 
 from jaxsim.core import random
 from jaxsim.core.errors import check_int
+from jaxsim.core.masked import select
 from jaxsim.core.policy import as_argument
 from jaxsim.core.rollout import begin_episode, succeeded
 from jaxsim.core.statistics import Tally
@@ -97,7 +98,7 @@ def _step(env: Any, params: Any, policy: Any, now: _Episode) -> _Episode:
     obs, state, reward, terminated, truncated, info = step(step_key, now.state, action, params)
     score = now.tally.add(reward), succeeded(info), terminated | truncated
     old_score = now.tally, now.solved, now.ended
-    score = jax.tree.map(partial(jnp.where, now.ended), old_score, score)
+    score = select(now.ended, old_score, score)
     return _Episode(obs, state, carry, now.key, *score)
 
 

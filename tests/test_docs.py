@@ -12,7 +12,9 @@ def test_links_lead_somewhere():
             assert (page.parent / link).exists(), f"{page.name}: {link}"
 
 
-@pytest.mark.parametrize("name", ["README.md", "docs/interface.md", "docs/ppo.md"])
+@pytest.mark.parametrize(
+    "name", ["README.md", "docs/interface.md", "docs/ppo.md", "docs/kinematic2d.md"]
+)
 def test_the_examples_run(name, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     blocks = re.findall(r"```python\n(.*?)```", (ROOT / name).read_text(encoding="utf-8"), re.S)

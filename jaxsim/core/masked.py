@@ -12,7 +12,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
-from jax.custom_batching import custom_vmap
+from jax.custom_batching import custom_vmap, sequential_vmap
 
 T = TypeVar("T")
 
@@ -42,6 +42,16 @@ def update_where(
         return result, jax.tree.map(lambda _: True, result)
 
     return one(*lax.stop_gradient((mask, current, args)))
+
+
+def one_by_one(function: Callable[..., T]) -> Callable[..., T]:
+    """Have `vmap` loop over a heavy function on a CPU, so that no world waits for a slower one."""
+    return sequential_vmap(function) if jax.default_backend() == "cpu" else function
+
+
+def select(condition: Any, one: T, other: T) -> T:
+    """`jnp.where` for each array of two trees, when both are cheap enough to compute."""
+    return jax.tree.map(lambda a, b: a if a is b else jnp.where(condition, a, b), one, other)
 
 
 def broadcast_batch(size: int, tree: T, batched: Any) -> T:
@@ -86,7 +96,7 @@ def _put(slots: Array, array: Array, values: Array) -> Array:
 def _block_size(size: int, least: int) -> int:
     # A CPU pays for each world in a block. An accelerator pays mostly for each pass of the loop.
     if jax.default_backend() == "cpu":
-        return min(size, max(least, size * least // 2048) if least > 1 else 1)
+        return 1 if least == 1 else min(size, least * max(1, size // 2048))
     return min(size, max(256, size // 16))
 
 

@@ -1,5 +1,6 @@
 """Boxes and discs in the plane. Fields are arrays that broadcast, so one call tests many pairs."""
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple, TypeVar
 
 import jax
@@ -28,6 +29,10 @@ class Box(NamedTuple):
     @property
     def centre(self) -> Point:
         return self.x, self.y
+
+    @property
+    def angle(self) -> Array:
+        return jnp.arctan2(self.sin, self.cos)
 
     def at(self, along: Floats, across: Floats) -> Point:
         """A point of the box's own frame, in the world."""
@@ -64,8 +69,13 @@ def join(*boxes: Box) -> Box:
     """Single boxes and rows of them, as one row."""
     rounded = any(box.radius is not None for box in boxes)
     fields = [(*box[:-1], _radius(box)) if rounded else box[:-1] for box in boxes]
-    rows = [jnp.broadcast_arrays(*(jnp.atleast_1d(jnp.float32(x)) for x in row)) for row in fields]
-    return Box(*map(jnp.concatenate, zip(*rows, strict=True)))
+    return Box(*join_fields(fields))
+
+
+def join_fields(records: Iterable[Iterable[Floats]]) -> list[Array]:
+    """One float32 row for each field of some records, whose own fields are scalars or rows."""
+    rows = [jnp.broadcast_arrays(*(jnp.atleast_1d(jnp.float32(x)) for x in row)) for row in records]
+    return list(map(jnp.concatenate, zip(*rows, strict=True)))
 
 
 @jax.jit  # traced once for each shape

@@ -46,7 +46,7 @@ def grasp(
     sign, is_end = jnp.where(side < 2, 1, -1), side % 2 == 0
     along = jnp.where(is_end, sign * (box.half_width + standoff), slide * box.half_width)
     across = jnp.where(is_end, slide * box.half_height, sign * (box.half_height + standoff))
-    theta = jnp.arctan2(box.sin, box.cos) + (side + 2) * np.pi / 2 + tilt
+    theta = box.angle + (side + 2) * np.pi / 2 + tilt
     robot = _with_tip_at(task, box.at(along, across), theta, any_arm(arm_key, task), 1.0)
 
     holding, refused = rules.attempt(task, state, robot, carrying=False)
@@ -63,7 +63,7 @@ def place(
 ) -> Robot:
     """The pose that lets go of a held solid with this centre and angle."""
     box = pick(state.solids, index)
-    turn = theta - jnp.arctan2(box.sin, box.cos)
+    turn = theta - box.angle
     return bring(task, state.robot, box.centre, centre, turn, arm)._replace(vacuum=jnp.float32(0))
 
 

@@ -3,18 +3,18 @@
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
 from baselines.solvers.kinematic2d.skills import any_arm, bring, grasp, place, spread, wander
 from jaxsim.core import random
+from jaxsim.core.masked import select
 from jaxsim.envs.kinematic2d import rules
 from jaxsim.envs.kinematic2d.observations import BUTTON_RADIUS
 from jaxsim.envs.kinematic2d.state import KinematicState, Robot
 from jaxsim.envs.kinematic2d.tasks import hook, motion, obstruction, retrieval, stick, storage
-from jaxsim.geometry.planar import Point, distance, gap, pick, rotate, wrap
+from jaxsim.geometry.planar import Point, distance, gap, pick, wrap
 
 Option = tuple[Robot, Array]  # a pose, and its cost; infinite if it is of no use
 
@@ -48,7 +48,7 @@ class Drive(Strategy):
         lane = task.wall_x(jnp.floor((x + 1) / 2 * (task.count - 1)) + 0.5) + motion.WALL / 2
         stop = task.body.at_rest(lane, (y + 1) / 2 * task.size[1], jnp.sign(turn) * np.pi / 2)
         halt = stop, _only_if(lane > state.robot.x + 0.01, 100 - 20 * lane)
-        return _either(dice > 0.5, finish, halt)
+        return select(dice > 0.5, finish, halt)
 
 
 class Deliver(Strategy):
@@ -69,9 +69,12 @@ class Deliver(Strategy):
     def empty_handed(self, key: Array, state: KinematicState, setbacks: Array) -> Option:
         choice_key, grasp_key, place_key = random.split(key, 3)
         room = self.nuisance(state)
-        index = _draw(choice_key, 1 / (0.1 + room), first_share=0.3)
+        # About a third of the draws are for the block, and most of the rest for what is near.
+        weights = 1 / (0.1 + room)
+        index = _draw(choice_key, weights.at[0].set(0.4 * weights.sum()))
         holding, works = grasp(grasp_key, self.task, state, index)
         fits = ~rules.attempt(self.task, holding, self._deliver(place_key, holding))[1]
+        # The block comes first if it would fit, unless its way out has just proved to be shut.
         cost = jnp.where(index == 0, jnp.where(fits, -10, 3), 10 * room[index])
         return holding.robot, _only_if(works, cost + jnp.where(index == 0, 20, 2) * setbacks[index])
 
@@ -85,7 +88,7 @@ class Deliver(Strategy):
         crowding = jnp.maximum(self.aside - self.nuisance(after)[index], 0)
         crowding += jnp.maximum(self.lane - others.min(), 0)
         delivery = self._deliver(deliver_key, state), jnp.float32(0)
-        return _either(state.held[0], delivery, (parked, 10 * crowding))
+        return select(state.held[0], delivery, (parked, 10 * crowding))
 
     def _deliver(self, key: Array, state: KinematicState) -> Robot:
         aim_key, arm_key = random.split(key)
@@ -106,7 +109,7 @@ class Retrieve(Deliver):
 
     def aim(self, key: Array, state: KinematicState) -> tuple[Point, Array]:
         region, (x, y, tilt, side) = pick(state.marks, 0), spread(key, 4)
-        theta = jnp.arctan2(region.sin, region.cos) + jnp.floor(2 * side) * np.pi / 2 + 0.15 * tilt
+        theta = region.angle + jnp.floor(2 * side) * np.pi / 2 + 0.15 * tilt
         return region.at(0.02 * x, 0.02 * y), theta
 
 
@@ -134,6 +137,7 @@ class Store(Strategy):
         opening, columns = pick(state.marks, 0), self.task.columns
         x, depth = spread(place_key, 2)
         column = random.below(column_key, columns) - (columns - 1) / 2
+        # The front of the shelf is left empty: a block there would shut in the room behind it.
         x, y = opening.at(storage.COLUMN * column + 0.01 * x, 0.025 + 0.135 * depth)
         # Lying flat, whichever way round leaves the robot below.
         box = pick(state.solids, index)
@@ -148,8 +152,9 @@ class Press(Strategy):
         choice_key, grasp_key, press_key = random.split(key, 3)
         holding, works = grasp(grasp_key, self.task, state, 0)
         leverage = distance(holding.robot[:2], pick(state.solids, 0).centre)
-        fetch = holding.robot, _only_if(works, 20 - 20 * leverage + holding.robot.y * 5)
-        return _either(random.uniform(choice_key) < 0.6, fetch, self.holding(press_key, state))
+        # The best grip is on the near end. Even that costs more than any press.
+        fetch = holding.robot, _only_if(works, 20 * (1 - leverage) + 5 * holding.robot.y)
+        return select(random.uniform(choice_key) < 0.6, fetch, self.holding(press_key, state))
 
     def holding(self, key: Array, state: KinematicState) -> Option:
         choice_key, place_key, arm_key = random.split(key, 3)
@@ -159,7 +164,7 @@ class Press(Strategy):
         x, y, lean, slide, dice = spread(place_key, 5)
         tip = task.body.parts(robot).tip
         on_stick = tool.at(0.0, jnp.clip(1.5 * slide, -1, 1) * tool.half_height)
-        point = _either(state.held[0] & (dice > -0.5), on_stick, tip)
+        point = select(state.held[0] & (dice > -0.5), on_stick, tip)
         # Far buttons need the tool pointing at the table, so favour that.
         turn = np.pi / 2 + np.pi * lean**3 - jnp.arctan2(point[1] - robot.y, point[0] - robot.x)
         target = button.at(0.7 * BUTTON_RADIUS * x, 0.7 * BUTTON_RADIUS * y)
@@ -175,9 +180,9 @@ class Nudge(Strategy):
         holding, works = grasp(grasp_key, self.task, state, 0)
         elbow = pick(state.solids, 0).at(*hook.OUTLINE[0])
         leverage = jnp.minimum(distance(self.task.body.parts(holding.robot).tip, elbow), 1.1)
-        return holding.robot, _only_if(
-            works, -10 * leverage + setbacks[0] * random.uniform(noise_key) * 10
-        )
+        # After a setback, try other grips.
+        cost = 10 * (setbacks[0] * random.uniform(noise_key) - leverage)
+        return holding.robot, _only_if(works, cost)
 
     def holding(self, key: Array, state: KinematicState) -> Option:
         edge_key, place_key, arm_key = random.split(key, 3)
@@ -185,11 +190,12 @@ class Nudge(Strategy):
         button, target = pick(state.solids, 2), pick(state.marks, 0)
         slide, aim, lean = spread(place_key, 3)
         corner, edge = pick((hook.OUTLINE, hook.EDGES), random.below(edge_key, len(hook.EDGES)))
-        contact = corner + jnp.clip(0.5 + 0.7 * slide, 0, 1) * edge
+        share = 0.5 + 0.7 * slide
+        contact = corner + jnp.clip(share, 0, 1) * edge
         # The button jumps straight away from the nearest point. A corner can send it many ways.
         way = jnp.arctan2(target.y - button.y, target.x - button.x) + aim**3
-        normal = jnp.arctan2(*rotate((edge[0], edge[1]), bar.cos, bar.sin)[::-1]) - np.pi / 2
-        turn = way - normal + jnp.where(jnp.abs(slide) > 0.5 / 0.7, lean, 0)
+        normal = bar.angle + jnp.arctan2(edge[1], edge[0]) - np.pi / 2
+        turn = way - normal + jnp.where((share <= 0) | (share >= 1), lean, 0)
         behind = 0.95 * BUTTON_RADIUS
         touch = button.x - behind * jnp.cos(way), button.y - behind * jnp.sin(way)
         robot = bring(task, state.robot, bar.at(*contact), touch, turn, any_arm(arm_key, task))
@@ -207,17 +213,11 @@ STRATEGIES = {
 }
 
 
-def _draw(key: Array, weights: Array, first_share: float | None = None) -> Array:
-    """An index, as likely as its weight. The first may be given a fixed share instead."""
-    if first_share is not None:
-        weights = weights.at[0].set(weights[1:].sum() * first_share / (1 - first_share) + 1e-6)
+def _draw(key: Array, weights: Array) -> Array:
+    """An index, as likely as its weight."""
     totals = jnp.cumsum(weights)
     return jnp.sum(totals < random.uniform(key) * totals[-1], dtype=jnp.int32)
 
 
 def _only_if(useful: Array, cost: Array) -> Array:
     return jnp.where(useful, cost, np.inf).astype(jnp.float32)
-
-
-def _either(condition: Array, one: Any, other: Any) -> Any:
-    return jax.tree.map(lambda a, b: jnp.where(condition, a, b), one, other)

@@ -1,6 +1,7 @@
 """The 2D kinematic environments. They share every rule, and differ in their task."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import jax
@@ -11,6 +12,7 @@ from jax import Array
 from jaxsim.core.environment import Box, Params, Step
 from jaxsim.core.errors import check_choice, check_int
 from jaxsim.core.levels import LevelFile
+from jaxsim.core.masked import one_by_one
 from jaxsim.core.pixels import DrawnEnvironment
 from jaxsim.envs.kinematic2d import drawing, rules
 from jaxsim.envs.kinematic2d.files import read_scenes
@@ -58,7 +60,8 @@ class Kinematic2D(DrawnEnvironment[KinematicState]):
         return _is_refused(self.task, state, action)
 
     def generate(self, key: Array) -> Array:
-        return _generate(self.task, key)
+        generate = partial(_generate, self.task)
+        return (one_by_one(generate) if self.reset_block == 1 else generate)(key)
 
     def read(self, files: list[LevelFile]) -> Array:
         return read_scenes(self.task, files)

@@ -1,14 +1,13 @@
 """One step, the same in every task."""
 
 from functools import partial
-from typing import TypeVar
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
 
-from jaxsim.core.masked import update_where
+from jaxsim.core.masked import select, update_where
 from jaxsim.envs.kinematic2d.robot import Parts, sucks
 from jaxsim.envs.kinematic2d.state import KinematicState, Rects, Robot
 from jaxsim.envs.kinematic2d.task import Task
@@ -24,8 +23,6 @@ from jaxsim.geometry.planar import (
     wrap,
 )
 
-T = TypeVar("T")
-
 
 def begin(task: Task, robot: Robot, features: Array) -> KinematicState:
     solids, marks = task.shapes(task.layout.read(features))
@@ -37,7 +34,7 @@ def step(task: Task, state: KinematicState, action: Array) -> KinematicState:
     """Move unless something would collide. Then nothing changes, not even the vacuum."""
     robot, carrying = task.body.after(state.robot, action), state.held.any()
     moved, refused = attempt(task, state, robot, carrying=False)
-    state = _choose(refused | carrying, state, moved)
+    state = select(refused | carrying, state, moved)
     if task.movable.any():
         # Most worlds hold nothing, and need not pay for moving objects.
         changing = state.replace(marks=None, time=None)
@@ -86,7 +83,7 @@ def carry(task: Task, state: KinematicState, robot: Robot) -> Box:
     dx, dy = _swing((solids.x - old[0], solids.y - old[1]), turn)
     cos, sin = rotate((solids.cos, solids.sin), *direction(turn))
     x, y = solids.x + (new[0] - old[0] + dx), solids.y + (new[1] - old[1] + dy)
-    return _choose(state.held, solids._replace(x=x, y=y, cos=cos, sin=sin), solids)
+    return select(state.held, solids._replace(x=x, y=y, cos=cos, sin=sin), solids)
 
 
 def _swing(offset: Point, turn: Array) -> Point:
@@ -120,10 +117,6 @@ def _step_carrying(task: Task, state: KinematicState, robot: Robot) -> Kinematic
     dx, dy = _swing((rects.x - old.x, rects.y - old.y), turn)
     x, y = rects.x + (new.x - old.x + dx), rects.y + (new.y - old.y + dy)
     theta = jnp.where(held, turned(rects.theta, wrap(turn)), rects.theta)
-    rects = _choose(has_part, Rects(x, y, theta, rects.width, rects.height), rects)
+    rects = select(has_part, Rects(x, y, theta, rects.width, rects.height), rects)
     after = begin(task, robot, task.layout.write(state.features, rects))
-    return _choose(refused, state, after.replace(marks=None, time=None))
-
-
-def _choose(condition: Array | np.ndarray, one: T, other: T) -> T:
-    return jax.tree.map(lambda a, b: a if a is b else jnp.where(condition, a, b), one, other)
+    return select(refused, state, after.replace(marks=None, time=None))

@@ -4,7 +4,7 @@ A candidate is built from uniform numbers, and a round tries several side by sid
 """
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar
 
 import jax
 import jax.numpy as jnp
@@ -64,50 +64,56 @@ def retry(attempt: Callable[[Array], tuple[T, Array]], blank: T) -> T:
     return lax.while_loop(lambda carry: ~carry[2], again, start)[1]
 
 
+class Pile(NamedTuple):
+    """Objects in one array, which compiles to far fewer loops than an array for each field."""
+
+    table: Any  # float32 (11, N); a column is an object's rectangle, and then its box
+
+    @classmethod
+    def of(cls, rects: Rects) -> Self:
+        return cls(jnp.stack(jnp.broadcast_arrays(*rects, *rects.boxes()[:-1]), dtype=jnp.float32))
+
+    @classmethod
+    def far_away(cls, count: int) -> Self:
+        """Stand-ins that touch nothing."""
+        return cls(np.tile(np.array([[-9, -9, 0, 0, 0, -9, -9, 1, 0, 0, 0]], np.float32).T, count))
+
+    @property
+    def rects(self) -> Rects:
+        return Rects(*self.table[: len(Rects._fields)])
+
+    @property
+    def boxes(self) -> Box:
+        return Box(*self.table[len(Rects._fields) :])
+
+
 def scatter(
-    key: Array,
-    task: Task,
-    robot: Robot,
-    present: Box,
-    propose: Callable[[Array], Rects],
-    count: int,
-) -> tuple[Rects, Array]:
-    """Place `count` objects in turn, clear of `present` and each other. Also says if all fitted.
+    key: Array, task: Task, robot: Robot, pile: Pile, propose: Callable[[Array], Rects], count: int
+) -> tuple[Pile, Array]:
+    """Add `count` objects to a pile in turn, each clear of all before it. Says if all fitted.
 
     `propose` turns uniform numbers (5, K) into K candidates.
     """
-    # A column for each object holds its rectangle and then its box. Until placed it is far away.
-    waiting = blank_rects(count)._replace(x=jnp.full(count, -100, jnp.float32))
-
-    def columns(rects: Rects) -> Array:
-        return jnp.stack(jnp.broadcast_arrays(*rects, *rects.boxes()[:-1]), dtype=jnp.float32)
-
-    def boxes(table: Array) -> Box:
-        return Box(*table[len(Rects._fields) :])
+    table = jnp.hstack([pile.table, Pile.far_away(count).table])
+    places = np.arange(table.shape[1])
 
     def try_some(carry: tuple[Array, Array, Array]) -> tuple[Array, Array, Array]:
         rounds, placed, table = carry
-        new = columns(propose(random.uniform(key, (5, _SCATTER_WIDTH), rounds)))
-        roomy = boxes(new).grown(MARGIN)
-        valid = is_clear(task, robot, boxes(new)) & ~overlaps(roomy, present)
-        valid &= ~overlaps(roomy, boxes(table[..., None])).any(0)
-        first = _first(valid)
-        found, chosen = first < _SCATTER_WIDTH, new[:, jnp.minimum(first, _SCATTER_WIDTH - 1)]
-        table = jnp.where(found & (np.arange(count) == placed), chosen[:, None], table)
+        new = Pile.of(propose(random.uniform(key, (5, _SCATTER_WIDTH), rounds)))
+        hits = overlaps(new.boxes.grown(MARGIN), Pile(table[..., None]).boxes).any(0)
+        first = _first(is_clear(task, robot, new.boxes) & ~hits)
+        found, chosen = first < _SCATTER_WIDTH, new.table[:, jnp.minimum(first, _SCATTER_WIDTH - 1)]
+        table = jnp.where(found & (places == placed), chosen[:, None], table)
         return rounds + 1, placed + found, table
 
     _, placed, table = lax.while_loop(
-        lambda carry: (carry[0] < _SCATTER_ROUNDS) & (carry[1] < count),
+        lambda carry: (carry[0] < _SCATTER_ROUNDS) & (carry[1] < len(places)),
         try_some,
-        (jnp.int32(0), jnp.int32(0), columns(waiting)),
+        (jnp.int32(0), jnp.int32(len(places) - count), table),
     )
-    return Rects(*table[: len(Rects._fields)]), placed == count
+    return Pile(table), placed == len(places)
 
 
 def _first(valid: Array) -> Array:
     """The first true place, or else the length. `argmax` and `any` would take two passes."""
     return jnp.where(valid, np.arange(len(valid), dtype=np.int32), len(valid)).min()
-
-
-def blank_rects(count: int) -> Rects:
-    return Rects(*[jnp.zeros(count, jnp.float32)] * len(Rects._fields))

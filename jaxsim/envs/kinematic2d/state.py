@@ -2,11 +2,10 @@
 
 from typing import NamedTuple
 
-import jax.numpy as jnp
 from flax import struct
 from jax import Array
 
-from jaxsim.geometry.planar import Box, Floats, direction, rotate
+from jaxsim.geometry.planar import Box, Floats, direction, join_fields, rotate
 
 
 class Robot(NamedTuple):
@@ -48,5 +47,4 @@ class KinematicState(struct.PyTreeNode):
 
 def stack(*rects: Rects) -> Rects:
     """Single objects and rows of them, as one row."""
-    rows = [jnp.broadcast_arrays(*(jnp.atleast_1d(jnp.float32(x)) for x in row)) for row in rects]
-    return Rects(*map(jnp.concatenate, zip(*rows, strict=True)))
+    return Rects(*join_fields(rects))

@@ -20,8 +20,8 @@ from jaxsim.envs.kinematic2d.observations import (
 from jaxsim.envs.kinematic2d.robot import Body
 from jaxsim.envs.kinematic2d.sampling import (
     ANY_ANGLE,
+    Pile,
     between,
-    blank_rects,
     place_robot,
     retry,
     scatter,
@@ -80,11 +80,12 @@ class Storage(Task):
             x, y, theta = map(between, draws[:3], (_FLOOR_X, _FLOOR_Y, ANY_ANGLE))
             return Rects(x, y, theta, *_BLOCK)
 
-        def try_loose(turn: Array) -> tuple[Rects, Array]:
+        def try_loose(turn: Array) -> tuple[Pile, Array]:
+            # They cannot reach the shelf from there, so the pile starts empty.
             key = random.fold_in(loose_key, turn)
-            return scatter(key, self, robot, band.boxes(), propose, self.count - stored)
+            return scatter(key, self, robot, Pile.far_away(0), propose, self.count - stored)
 
-        loose = retry(try_loose, blank_rects(self.count - stored))
+        loose = retry(try_loose, Pile.far_away(self.count - stored)).rects
         blocks = pick(stack(inside, loose), string_order(self.count))
         return robot, stack(band, band._replace(x=left, width=width), blocks)
 
