@@ -85,9 +85,21 @@ def test_bench_writes_a_table_json_and_a_plot(run, tmp_path):
     assert (tmp_path / "a.png").read_bytes().startswith(b"\x89PNG")
 
 
+def test_bench_times_kindergarden_in_another_python(run, tmp_path):
+    # A stand-in for that Python, which says that every round took two seconds.
+    python = tmp_path / "python"
+    python.write_text("#!/bin/sh\nwhile read request; do echo '[2.0, 1, 76]'; done\n")
+    python.chmod(0o755)
+    run("bench Motion2D-p0* --peers --batches 4 8 --rounds 1 --json a.json --kinder-python", python)
+    ours, peer = read(tmp_path / "a.json")["results"]
+    assert ours["peer"] == peer["label"] == "kindergarden Motion2D-p0-v0"
+    assert [(t["batch"], t["steps_per_second"]) for t in peer["timings"]] == [(1, 512)]
+
+
 @pytest.mark.parametrize(
     ("command", "message"),
     [
+        ("bench motion2d_easy --peers", "no Python at .venv-kinder"),
         ("eval Maze-larg", "Did you mean 'Maze-large-v0'"),
         ("eval Maze-v0 --policy solvr", "Did you mean 'solver'"),
         ("eval Maze-v0 --option size", "NAME=VALUE"),

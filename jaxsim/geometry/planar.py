@@ -107,10 +107,11 @@ def wrap(angle: Floats) -> Array:
 
 
 def turned(angle: Floats, turn: Floats) -> Array:
-    """`wrap(angle + turn)` for a wrapped angle. At pi itself, only a turn outwards crosses over."""
+    """`wrap(angle + turn)`, except that at pi itself a turn outwards crosses over, and no other."""
     total = angle + turn
-    crosses = (jnp.abs(total) > _PI) & (total * turn > 0)
-    return jnp.clip(jnp.where(crosses, total - 2 * np.pi * jnp.sign(total), total), -_PI, _PI)
+    crosses = jnp.abs(total) > jnp.where(total * turn > 0, _PI, _PI + 1e-6)
+    laps = jnp.sign(total) * jnp.maximum(jnp.round(jnp.abs(total) / (2 * np.pi)), 1)
+    return jnp.clip(jnp.where(crosses, total - 2 * np.pi * laps, total), -_PI, _PI)
 
 
 def overlaps(a: Box, b: Box) -> Array:

@@ -1,3 +1,5 @@
+from functools import partial
+
 import jax
 import jax.numpy as jnp
 import numpy as np
@@ -8,15 +10,15 @@ from jaxsim.core import cells
 from jaxsim.core.masked import update_where
 
 
-def double_and_add(mask, value, own, shared):
-    return update_where(mask, lambda x, a, b: 2 * x + a + b, value, own, shared)
+def double_and_add(mask, value, own, shared, block=8):
+    return update_where(mask, lambda x, a, b: 2 * x + a + b, value, own, shared, block=block)
 
 
-@pytest.mark.parametrize("size", [1, 7, 33, 2500])
-def test_only_masked_worlds_change(size):
+@pytest.mark.parametrize(("size", "block"), [(1, 8), (7, 8), (33, 8), (33, 1), (4500, 8)])
+def test_only_masked_worlds_change(size, block):
     rng = np.random.default_rng(size)
     values, own = rng.integers(100, size=(2, size, 3), dtype=np.int32)
-    batched = jax.jit(jax.vmap(double_and_add, (0, 0, 0, None)))
+    batched = jax.jit(jax.vmap(partial(double_and_add, block=block), (0, 0, 0, None)))
     for share in (0, 0.02, 0.5, 1):
         mask = rng.random(size) < share
         expected = np.where(mask[:, None], 2 * values + own + 5, values)

@@ -32,6 +32,12 @@ def test_keys_and_words_do_not_repeat():
     assert len(np.unique(jax.random.key_data(KEY_SETS["a chain"]()), axis=0)) == COUNT
 
 
+def test_turns_carry_on_along_one_stream():
+    key = jax.random.key(0)
+    turns = [random.bits(key, (2, 3), turn) for turn in range(4)]
+    np.testing.assert_array_equal(turns, random.bits(key, (4, 2, 3)))
+
+
 def test_uniform_fills_the_open_interval():
     values = np.asarray(random.uniform(KEY, (COUNT,)))
     assert 0 < values.min() < values.max() < 1

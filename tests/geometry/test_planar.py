@@ -63,8 +63,8 @@ def test_direction_is_the_cosine_and_sine():
 
 
 def test_angles_stay_within_pi():
-    angles, turns = np.float32([3.1, -3.1, np.pi, 0.5]), np.float32([0.1, -0.1, 0, 0.25])
-    expected = [3.2 - 2 * np.pi, 2 * np.pi - 3.2, np.pi, 0.75]
+    angles, turns = np.float32([3.1, -3.1, np.pi, 0.5, 10]), np.float32([0.1, -0.1, 0, 0.25, -1])
+    expected = [3.2 - 2 * np.pi, 2 * np.pi - 3.2, np.pi, 0.75, 9 - 2 * np.pi]
     np.testing.assert_allclose(planar.turned(angles, turns), expected, atol=1e-6)
     assert np.abs(np.float64(planar.wrap(np.float32([np.pi, -np.pi, 7, -100])))).max() <= np.pi
 

@@ -1,8 +1,7 @@
 """StickButton2D: press every button. Those far onto the table need the stick."""
 
-import jax
 import jax.numpy as jnp
-from jax import Array
+from jax import Array, lax
 
 from jaxsim.core import random
 from jaxsim.envs.kinematic2d.observations import (
@@ -54,7 +53,7 @@ class StickButton(TableTask):
             return (x, y), is_clear(self, robot, button) & ~overlaps(button, stick.boxes())
 
         keys = random.keys(button_key, self.count)
-        x, y = jax.vmap(lambda key: first_valid(key, propose_button, 2, width=4))(keys)
+        x, y = lax.map(lambda key: first_valid(key, propose_button, 2, width=4), keys)
         return robot, stack(stick, Rects(x, y, 0, 0, 0))
 
     def presses(self, state: KinematicState) -> Array:
