@@ -10,7 +10,7 @@ import math
 import jax
 import jax.numpy as jnp
 import numpy as np
-from jax import Array
+from jax import Array, lax
 
 _GOLDEN = np.uint32(0x9E3779B9)
 
@@ -46,7 +46,9 @@ def _wrap(words: Array) -> Array:
 def fold_in(key: Array, number: Array | int) -> Array:
     """A new key for each entry of `number`."""
     number = jnp.asarray(number, jnp.uint32)[..., None]
-    return _wrap(jnp.concatenate([bits_at(key, 2 * number), bits_at(key, 2 * number + 1)], -1))
+    words = jnp.concatenate([bits_at(key, 2 * number), bits_at(key, 2 * number + 1)], -1)
+    # Keep a chain of keys out of any one loop: LLVM can take time exponential in its length.
+    return _wrap(lax.optimization_barrier(words))
 
 
 def split(key: Array, num: int = 2) -> tuple[Array, ...]:
