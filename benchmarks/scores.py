@@ -18,7 +18,7 @@ from jaxsim.core.registry import matching
 
 TRAINED = (
     *("Maze-large-v0", "Maze-perfect-v0", "Room-v0", "Motion2D-p0-v0", "Motion2D-p1-v0"),
-    *("StickButton2D-b1-v0", "Obstruction2D-o0-v0", "ClutteredRetrieval2D-o1-v0"),
+    *("StickButton2D-b1-v0", "Obstruction2D-o0-v0"),
 )
 
 
