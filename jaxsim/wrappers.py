@@ -12,6 +12,7 @@ from jax import Array, lax
 from jaxsim.core import random
 from jaxsim.core.environment import Box, Environment, Params, Step, has_standard_step
 from jaxsim.core.errors import check_int
+from jaxsim.core.policy import unwrap
 from jaxsim.core.statistics import CLIP, Moments, Tally
 
 
@@ -26,7 +27,7 @@ class WrappedState(struct.PyTreeNode):
     @property
     def unwrapped(self) -> Any:
         """The state beneath every wrapper."""
-        return getattr(self.inner, "unwrapped", self.inner)
+        return unwrap(self.inner)
 
 
 @dataclass(unsafe_hash=True)
@@ -109,7 +110,7 @@ class Wrapper(Environment[WrappedState]):
     @property
     def unwrapped(self) -> Any:
         """The environment beneath every wrapper."""
-        return getattr(self.env, "unwrapped", self.env)
+        return unwrap(self.env)
 
 
 def with_lazy_reset(env: Any) -> Any:

@@ -5,6 +5,7 @@ from typing import Any
 from baselines.solvers import kinematic2d
 from baselines.solvers.maze import Coverage, Explorer, ShortestPath
 from jaxsim import Policy
+from jaxsim.core.policy import unwrap
 
 
 def solver(env: Any, params: Any) -> Policy:
@@ -13,7 +14,7 @@ def solver(env: Any, params: Any) -> Policy:
     from jaxsim.envs.kinematic2d.env import Kinematic2D
     from jaxsim.envs.maze.env import Maze
 
-    world = getattr(env, "unwrapped", env)
+    world = unwrap(env)
     if isinstance(world, Kinematic2D):
         return kinematic2d.Solver(world.task)
     if isinstance(world, Maze):
@@ -25,7 +26,7 @@ def explorer(env: Any, params: Any) -> Policy:
     """A policy for mazes and rooms that sees only its place, its valid moves and the target."""
     from jaxsim.envs.maze.env import Maze
 
-    world = getattr(env, "unwrapped", env)
+    world = unwrap(env)
     if not isinstance(world, Maze) or world.obs != "position":
         raise ValueError('The explorer plays mazes and rooms made with obs="position".')
     seen, needed = env.observation_space(params), world.observation_space(params)

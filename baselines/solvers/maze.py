@@ -10,6 +10,7 @@ from jax import Array
 from jaxsim import Policy
 from jaxsim.core import cells
 from jaxsim.core.masked import update_where
+from jaxsim.core.policy import unwrap
 from jaxsim.envs.maze.observations import read_position
 from jaxsim.envs.maze.search import FAR, around, distances
 from jaxsim.envs.maze.state import GOAL, MOVES
@@ -23,11 +24,11 @@ class ShortestPath(Policy):
     reads_state = True
 
     def init(self, key: Array, obs: Any, state: Any) -> Array:
-        level = _unwrap(state).level
+        level = unwrap(state).level
         return distances(level, level.tiles == GOAL)
 
     def act(self, carry: Array, key: Array, obs: Any, state: Any) -> tuple[Array, Array]:
-        state = _unwrap(state)
+        state = unwrap(state)
         ahead = around(carry, state.position, state.level.size)
         # A bump stays put, which wins a map that starts on its target.
         here = cells.read(carry, (state.row, state.col))
@@ -45,10 +46,10 @@ class Coverage(Policy):
     reads_state = True
 
     def init(self, key: Array, obs: Any, state: Any) -> Route:
-        return Route(jnp.full(_unwrap(state).level.cells.shape, FAR), jnp.int16(-1))
+        return Route(jnp.full(unwrap(state).level.cells.shape, FAR), jnp.int16(-1))
 
     def act(self, carry: Route, key: Array, obs: Any, state: Any) -> tuple[Route, Array]:
-        state = _unwrap(state)
+        state = unwrap(state)
         size = state.level.size
         fresh = state.valid_actions & (around(state.counts, state.position, size) == 0)
         stale = (carry.unvisited != state.unvisited) | (
@@ -111,7 +112,3 @@ class Explorer(Policy):
 
 def _cheapest(costs: Array, allowed: Array) -> Array:
     return jnp.argmin(jnp.where(allowed, costs, FAR + 1)).astype(jnp.int32)
-
-
-def _unwrap(state: Any) -> Any:
-    return getattr(state, "unwrapped", state)

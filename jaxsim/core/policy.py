@@ -47,6 +47,11 @@ def random_policy(env: Any, params: Any) -> Policy:
     return RandomVector(*(jnp.full(space.shape, x, jnp.float32) for x in (space.low, space.high)))
 
 
+def unwrap(thing: Any) -> Any:
+    """The environment or state beneath any wrappers."""
+    return getattr(thing, "unwrapped", thing)
+
+
 def is_discrete(space: Any) -> bool:
     return hasattr(space, "n")
 

@@ -11,6 +11,7 @@ from jax import Array, lax
 
 from baselines.solvers.kinematic2d.lattice import explore
 from jaxsim.core.errors import check_int
+from jaxsim.core.policy import unwrap
 from jaxsim.envs.kinematic2d import rules
 from jaxsim.envs.kinematic2d.robot import ACTION_HIGH, ACTION_LOW
 from jaxsim.envs.kinematic2d.state import KinematicState, Robot
@@ -59,17 +60,14 @@ def plan_motion(env: Any, state: Any, goals: Any, costs: Any = 0.0, *, horizon: 
     the reachable one whose cost, plus its distance in metres, is least. The vacuum changes on
     arrival. `horizon` is the most steps that the base may take.
     """
-    task, goals = (
-        getattr(getattr(env, "unwrapped", env), "task", None),
-        jnp.asarray(goals, jnp.float32),
-    )
+    task, goals = getattr(unwrap(env), "task", None), jnp.asarray(goals, jnp.float32)
     if not isinstance(task, Task):
         raise ValueError(f"plan_motion needs a 2D kinematic environment, not {env.name}.")
     if goals.ndim not in (1, 2) or goals.shape[-1] != len(Robot._fields) or not goals.size:
         raise ValueError(
             f"A goal is ({', '.join(Robot._fields)}), but goals has shape {goals.shape}."
         )
-    state, goals = getattr(state, "unwrapped", state), Robot(*jnp.atleast_2d(goals).T)
+    state, goals = unwrap(state), Robot(*jnp.atleast_2d(goals).T)
     return plan_to(task, check_int("horizon", horizon, 1, 10_000), state, goals, costs)
 
 

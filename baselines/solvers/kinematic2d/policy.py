@@ -14,6 +14,7 @@ from baselines.solvers.kinematic2d.strategies import STRATEGIES, Strategy
 from jaxsim import Policy
 from jaxsim.core import random
 from jaxsim.core.masked import update_where
+from jaxsim.core.policy import unwrap
 from jaxsim.envs.kinematic2d.robot import ACTION_HIGH
 from jaxsim.envs.kinematic2d.state import KinematicState
 from jaxsim.envs.kinematic2d.task import Task
@@ -45,7 +46,7 @@ class Solver(Policy):
         return Memory(Plan.empty(_HORIZON), jnp.zeros(5, jnp.float32), setbacks, jnp.int32(0))
 
     def act(self, carry: Memory, key: Array, obs: Any, state: Any) -> tuple[Memory, Array]:
-        state = getattr(state, "unwrapped", state)
+        state = unwrap(state)
         plan_key, shake_key = random.split(key)
         pose = jnp.stack(state.robot)
         stuck = (pose == carry.pose).all()
