@@ -22,6 +22,11 @@ def read(grid: Array, place: Place) -> Array:
     return _read(grid, _flat(grid, place))
 
 
+def take(row: Array, index: Array) -> Array:
+    """`row[index]`, for a grid of one axis."""
+    return _read(row, jnp.int32(index))
+
+
 def write(grid: Array, place: Place, value: Array) -> Array:
     return _write(grid, _flat(grid, place), value)
 

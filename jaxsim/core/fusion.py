@@ -1,0 +1,25 @@
+"""A say in which loops the compiler makes."""
+
+from typing import TypeVar
+
+import jax
+import jax.numpy as jnp
+from jax import Array, lax
+
+T = TypeVar("T")
+
+
+def once(tree: T) -> T:
+    """Integer or bool arrays as they are, but each worked out once and kept in memory.
+
+    XLA copies cheap operations into every loop that uses their result, however long the chain.
+    It never copies a division, and LLVM later removes this one, since its divisor is always 1.
+    `lax.optimization_barrier` would say this plainly, but jax 0.10 drops it too early on a CPU.
+    """
+    return jax.tree.map(_divide_by_one, tree)
+
+
+def _divide_by_one(array: Array) -> Array:
+    if array.dtype == bool:
+        return _divide_by_one(array.astype(jnp.int16)) != 0
+    return lax.div(array, (array | 1) & 1)

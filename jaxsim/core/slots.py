@@ -1,0 +1,58 @@
+"""Fixed arrays of slots, of which some are in use, and quick ways to sum them up."""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import jax.numpy as jnp
+import numpy as np
+from jax import Array, lax
+
+_LANES = 32
+
+
+def _reduce(combine: Callable[[Any, Any], Any], identity: int, values: Array) -> Array:
+    # XLA splits a longer reduction into windows, which do not vectorize on a CPU.
+    count = values.shape[-1]
+    if count > _LANES:
+        lanes = np.gcd(count, _LANES)
+        parts = (values[..., start : start + lanes] for start in range(0, count, lanes))
+        values = functools.reduce(combine, parts)
+    return lax.reduce(values, np.array(identity, values.dtype), combine, (values.ndim - 1,))
+
+
+def total(values: Array) -> Array:
+    """The sum along the last axis, in the values' own type."""
+    return _reduce(lax.add, 0, values)
+
+
+def least(values: Array) -> Array:
+    """The least of integers along the last axis."""
+    return _reduce(lax.min, np.iinfo(values.dtype).max, values)
+
+
+def union(words: Array) -> Array:
+    """The bitwise or along the last axis."""
+    return _reduce(lax.bitwise_or, 0, words)
+
+
+def numbers(count: int) -> np.ndarray:
+    return np.arange(count, dtype=np.int16)
+
+
+def first(mask: Array) -> Array:
+    """The number of the first true slot, or the count of slots if there is none."""
+    return least(jnp.where(mask, numbers(len(mask)), len(mask)))
+
+
+def pack(flags: Array) -> Array:
+    """Up to 16 flags as the bits of a uint16."""
+    return union(jnp.where(flags, _bits(len(flags)), 0))
+
+
+def unpack(word: Array, count: int) -> Array:
+    return word.astype(jnp.uint16) & _bits(count) != 0
+
+
+def _bits(count: int) -> np.ndarray:
+    return (1 << np.arange(count)).astype(np.uint16)
