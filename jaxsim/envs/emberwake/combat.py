@@ -2,7 +2,7 @@
 
 import jax.numpy as jnp
 import numpy as np
-from jax import Array
+from jax import Array, lax
 
 from jaxsim.core import slots
 from jaxsim.core.fusion import once
@@ -126,6 +126,13 @@ def _nearest_ember(state: EmberwakeState) -> Array:
     return once(nearest)
 
 
+def blast_radius(life: Array, rules: Rules) -> Array:
+    """How far the ring of a pod that is bursting has spread."""
+    burst = rules.reedpipe.burst
+    each_tick = lax.div(rules.reedpipe.blast << 8, burst)
+    return rules.reedpipe.blast - ((jnp.clip(life, 1, burst) - 1) * each_tick >> 8)
+
+
 def is_struck(state: EmberwakeState, rules: Rules) -> Array:
     """Whether a creature, a bead or a bursting pod touches the skiff."""
     skiff_x, skiff_y = pixels(state.skiff)
@@ -136,10 +143,11 @@ def is_struck(state: EmberwakeState, rules: Rules) -> Array:
         return slots.union(jnp.int16(near & present)) != 0
 
     creatures, tail, pods = state.creatures, beads(state), state.pods
+    bursts = (pods.life > 0) & (pods.life <= rules.reedpipe.burst)
     return (
         touches(creatures, creatures.radius, _solid(creatures))
         | touches(tail, rules.coil.radius, tail.life > 0)
-        | touches(pods, rules.reedpipe.blast, (pods.life > 0) & (pods.life <= rules.reedpipe.burst))
+        | touches(pods, blast_radius(pods.life, rules), bursts)
     )
 
 

@@ -1,5 +1,7 @@
 """How the creatures move. Each has a heading, and turns it towards what it wants."""
 
+from collections.abc import Mapping
+
 import jax
 import jax.numpy as jnp
 from jax import Array
@@ -38,9 +40,9 @@ _BEAT = 3 + SLOT % 4
 _WOBBLE_CYCLE = 256
 
 
-def by_kind(kind: Array, values: dict[int, Array], otherwise: int = 0) -> Array:
+def by_kind(kind: Array, values: Mapping[int, Array | int], otherwise: Array | int = 0) -> Array:
     """A number for each creature. Selects vectorize, where a table lookup would not."""
-    result = jnp.full_like(kind, otherwise)
+    result = jnp.zeros_like(kind) + otherwise
     for code, value in values.items():
         result = jnp.where(kind == code, value, result)
     return result

@@ -16,7 +16,7 @@ from jaxsim.core.fusion import once
 from jaxsim.core.levels import LevelFile, Source
 from jaxsim.core.masked import select, update_where
 from jaxsim.core.pixels import DrawnEnvironment
-from jaxsim.envs.emberwake import generator, observations, rules
+from jaxsim.envs.emberwake import drawing, generator, observations, rules
 from jaxsim.envs.emberwake.config import PRESETS, Config, Rules
 from jaxsim.envs.emberwake.state import HEIGHT, TICKS_PER_SECOND, WIDTH, EmberwakeState, Level
 
@@ -113,6 +113,9 @@ class Emberwake(DrawnEnvironment[EmberwakeState]):
     def get_obs(self, state: EmberwakeState, params: Any = None, key: Any = None) -> Array:
         return _observe(self, state, self._rules if params is None else params.rules)
 
+    def render(self, state: EmberwakeState, params: Any = None) -> Array:
+        return _render(self.config, state, self._rules if params is None else params.rules)
+
     def action_space(self, params: Params | None = None) -> Discrete:
         return Discrete(64 if self.always_move else 81)
 
@@ -128,7 +131,14 @@ class Emberwake(DrawnEnvironment[EmberwakeState]):
 def _observe(env: Emberwake, state: EmberwakeState, packed: Array) -> Array:
     if env.obs == "vector":
         return observations.vector(state, Rules(packed))
-    return observations.table(state, Rules(packed))
+    if env.obs == "entities":
+        return observations.table(state, Rules(packed))
+    return drawing.draw(state, Rules(packed), env.config, env.pixels, env.grayscale)
+
+
+@jax.jit(static_argnums=0)
+def _render(config: Config, state: EmberwakeState, packed: Array) -> Array:
+    return drawing.draw(state, Rules(packed), config, (HEIGHT, WIDTH), False)
 
 
 @jax.jit
