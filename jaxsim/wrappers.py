@@ -104,6 +104,10 @@ class Wrapper(Environment[WrappedState]):
         return self.env.name
 
     @property
+    def steps_per_second(self) -> float:
+        return getattr(self.env, "steps_per_second", super().steps_per_second)
+
+    @property
     def num_levels(self) -> int | None:
         return getattr(self.env, "num_levels", None)
 

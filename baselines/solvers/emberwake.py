@@ -52,7 +52,9 @@ def _goal(state: EmberwakeState, rules: Rules) -> tuple[Array, Array]:
     distance = fixed.length(state.level.beacons[0] - x, state.level.beacons[1] - y)
     near = distance < rules.beacon.reach
     # Fill a beacon to the brim before leaving it, so that it lasts.
-    wanted = state.level.has_beacon & (~beacons.lit | near & (beacons.heat < rules.beacon.full - 256))
+    wanted = state.level.has_beacon & (
+        ~beacons.lit | near & (beacons.heat < rules.beacon.full - 256)
+    )
     best = jnp.argmin(jnp.where(wanted, distance, 2000))
     return state.level.beacons[:, best], near[best]
 
@@ -60,13 +62,17 @@ def _goal(state: EmberwakeState, rules: Rules) -> tuple[Array, Array]:
 def _velocities(state: EmberwakeState, rules: Rules) -> tuple[Array, Array]:
     creatures, skater = state.creatures, rules.skater
     rests = (creatures.kind == s.SKATER) & (creatures.timer < skater.rest + skater.warning - 6)
-    return once(fixed.along(fixed.direction(creatures.heading), jnp.where(rests, 0, creatures.speed)))
+    return once(
+        fixed.along(fixed.direction(creatures.heading), jnp.where(rests, 0, creatures.speed))
+    )
 
 
 def _move_costs(state: EmberwakeState, goal: Array, rules: Rules) -> Array:
     """How bad each of the nine moves is: the way left to go, and how close things will come."""
     skiff, creatures, tail, pods = state.skiff, state.creatures, beads(state), state.pods
-    step = fixed.along(fixed.direction(jnp.append(0, _COMPASS).astype(jnp.int16)), rules.skiff.speed * _MOVES)
+    step = fixed.along(
+        fixed.direction(jnp.append(0, _COMPASS).astype(jnp.int16)), rules.skiff.speed * _MOVES
+    )
     speed_x, speed_y = _velocities(state, rules)
     harmful = creatures.surfaced & (creatures.kind != s.HAAR)
     soon = (pods.life > 0) & (pods.life < rules.reedpipe.burst + 22)
@@ -84,7 +90,9 @@ def _move_costs(state: EmberwakeState, goal: Array, rules: Rules) -> Array:
             (pods, rules.reedpipe.blast - _WARY // 2, soon),
         ):
             thing_x, thing_y = once(pixels(things))
-            distance = fixed.length(thing_x - (x >> s.FINE)[:, None], thing_y - (y >> s.FINE)[:, None])
+            distance = fixed.length(
+                thing_x - (x >> s.FINE)[:, None], thing_y - (y >> s.FINE)[:, None]
+            )
             worry = jnp.maximum(_WARY + radius + rules.skiff.radius - distance, 0) * present
             worry = jnp.minimum(worry, 2 * _WARY)
             danger += slots.total((worry * worry >> 4) * worry >> 6)
@@ -98,7 +106,9 @@ def _way_left(state: EmberwakeState, goal: Array, x: Array, y: Array, rules: Rul
     dx, dy = goal[0] - x, goal[1] - y
     distance = jnp.maximum(fixed.length(dx, dy), 1)
     probe = x + dx * 24 // distance, y + dy * 24 // distance
-    hindered = marsh.on_land(state.level, *probe, rules.skiff.radius) & (distance > rules.beacon.reach)
+    hindered = marsh.on_land(state.level, *probe, rules.skiff.radius) & (
+        distance > rules.beacon.reach
+    )
     return jnp.maximum(distance - rules.beacon.reach // 2, 0) + 4 * hindered
 
 

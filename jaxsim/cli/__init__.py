@@ -5,10 +5,12 @@ from collections.abc import Callable, Sequence
 
 import tyro
 
-from jaxsim.cli import bench, demo, evaluate, listing, train
+from jaxsim.cli import bench, demo, evaluate, listing, play, train
 
 _COMMANDS: dict[str, Callable[..., None]] = {
     "list": listing.main,
+    "play": play.main,
+    "replay": play.replay,
     "bench": bench.main,
     "train": train.main,
     "eval": evaluate.main,

@@ -14,10 +14,9 @@ from jaxsim.cli import runs
 from jaxsim.cli.common import NO_OPTIONS, Id, OptionFlags, seed_key, show, show_scores, summarize
 from jaxsim.core.errors import suggest
 from jaxsim.core.files import write_text
-from jaxsim.render.video import check_video_path, write_video
+from jaxsim.render.video import check_video_path, steps_per_frame, write_video
 
 FORMAT_VERSION = 1
-MAX_FRAMES = 600  # a longer film skips steps
 
 _SCRIPTED = {
     "random": baselines.random_policy,
@@ -69,9 +68,9 @@ def film_episodes(
     path: Path, env: Any, params: Any, policy: Any, key: jax.Array, lengths: list[int]
 ) -> None:
     """Film the first episodes of an evaluation, which took these numbers of steps."""
-    every = -(-sum(lengths) // MAX_FRAMES)
+    every = steps_per_frame(path, sum(lengths))
     films = (film(env, params, policy, key, episode=i, every=every) for i in range(len(lengths)))
-    write_video(path, itertools.chain.from_iterable(films))
+    write_video(path, itertools.chain.from_iterable(films), env.steps_per_second)
 
 
 def _options_for(policy: str) -> dict[str, Any]:

@@ -39,6 +39,11 @@ class Environment(gymnax_base.Environment, Generic[State]):
     id: str | None = None  # set by `make`
 
     @property
+    def steps_per_second(self) -> float:
+        """The pace at which a person plays or watches."""
+        return 10
+
+    @property
     def name(self) -> str:
         return self.id or type(self).__name__
 
@@ -88,6 +93,14 @@ class Environment(gymnax_base.Environment, Generic[State]):
     def render(self, state: State, params: Params | None = None) -> Array:
         """A uint8 (height, width, 3) picture of the state."""
         raise NotImplementedError
+
+    def describe(self, state: State) -> Info:
+        """The entries of a step's info that a first state has too."""
+        return {}
+
+    def host_info(self, state: State, params: Params | None = None) -> Info:
+        """More info for the adapters, in Python's own types. It cannot be jitted."""
+        return {}
 
 
 def has_standard_step(env: Any) -> bool:

@@ -48,7 +48,7 @@ class LevelEnvironment(Environment[State]):
                 self._stored = self.read(_list_files(self.levels, self.suffixes))
             elif self.pool is not None:
                 self._stored = self._fill_pool(check_int("pool", self.pool, 1))
-        self._digest = _digest(self._stored)
+        self._digest = digest(self._stored)
 
     def generate(self, key: Array) -> Any:
         """A new level."""
@@ -114,11 +114,12 @@ def _pick(levels: Any, index: Array | int) -> Any:
     return jax.tree.map(lambda x: jnp.asarray(x)[index], levels)
 
 
-def _digest(levels: Any) -> str:
-    digest = hashlib.sha256()
+def digest(levels: Any) -> str:
+    """A stand-in for stacked levels that can be hashed and compared."""
+    total = hashlib.sha256()
     for leaf in jax.tree.leaves(levels):
-        digest.update(str(leaf.shape).encode() + np.asarray(leaf).tobytes())
-    return digest.hexdigest()
+        total.update(str(leaf.shape).encode() + np.asarray(leaf).tobytes())
+    return total.hexdigest()
 
 
 def _list_files(levels: Source | Iterable[Source], suffixes: tuple[str, ...]) -> list[LevelFile]:

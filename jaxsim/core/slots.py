@@ -45,6 +45,11 @@ def first(mask: Array) -> Array:
     return least(jnp.where(mask, numbers(len(mask)), len(mask)))
 
 
+def last(mask: Array) -> Array:
+    """The number of the last true slot, or -1 if there is none."""
+    return _reduce(lax.max, -1, jnp.where(mask, numbers(len(mask)), -1))
+
+
 def pack(flags: Array) -> Array:
     """Up to 16 flags as the bits of a uint16."""
     return union(jnp.where(flags, _bits(len(flags)), 0))

@@ -13,6 +13,13 @@ from PIL import Image
 
 from jaxsim.core.files import atomic_path
 
+MAX_GIF_FRAMES = 600  # a GIF is held in memory whole
+
+
+def steps_per_frame(path: str | PathLike[str], steps: int) -> int:
+    """1, unless the film would be too long for a GIF."""
+    return max(-(-steps // MAX_GIF_FRAMES), 1) if Path(path).suffix.lower() == ".gif" else 1
+
 
 def check_video_path(path: str | PathLike[str]) -> None:
     if Path(path).suffix.lower() not in (".gif", ".mp4"):

@@ -12,9 +12,8 @@ from jaxsim.envs.emberwake.creatures import beads, by_kind, swarmed
 from jaxsim.envs.emberwake.state import (
     BEACONS,
     BOLTS,
-    COILS,
-    Markers,
     COIL,
+    COILS,
     EMBERS,
     FINE,
     FLITTER,
@@ -25,6 +24,7 @@ from jaxsim.envs.emberwake.state import (
     Bolts,
     Creatures,
     EmberwakeState,
+    Markers,
     pixels,
 )
 from jaxsim.geometry import fixed
@@ -85,7 +85,9 @@ def _fly(state: EmberwakeState, rules: Rules) -> tuple[Bolts, Array]:
 
     # A bolt sweeps a box along its path. Measure ahead and aside of it, in 32nds of a pixel.
     mid_x, mid_y = (old.x + new.x) >> (FINE + 1), (old.y + new.y) >> (FINE + 1)
-    across, down = once((jnp.sign(way[0]) * (abs(way[0]) >> 1), jnp.sign(way[1]) * (abs(way[1]) >> 1)))
+    across, down = once(
+        (jnp.sign(way[0]) * (abs(way[0]) >> 1), jnp.sign(way[1]) * (abs(way[1]) >> 1))
+    )
     ahead, aside = once((mid_x * across + mid_y * down, mid_x * down - mid_y * across))
     tags = (8 << slots.numbers(BOLTS)) + (old.heading >> 7)  # its bit, and its compass direction
     tags = once(jnp.where((old.life > 0) & (old.glanced == 0), tags, 0))
@@ -117,7 +119,11 @@ def _land(state: EmberwakeState, bolts: Bolts, word: Array, rules: Rules) -> Bol
 def _nearest_ember(state: EmberwakeState) -> Array:
     """For each creature, the pixels to its nearest ember along the longer axis, then its slot."""
     embers, creatures, whole = state.embers, state.creatures, -(2**FINE)
-    x, y, (ember_x, ember_y) = creatures.x & whole, creatures.y & whole, once((embers.x & whole, embers.y & whole))
+    x, y, (ember_x, ember_y) = (
+        creatures.x & whole,
+        creatures.y & whole,
+        once((embers.x & whole, embers.y & whole)),
+    )
     tags = once(jnp.where(embers.life > 0, slots.numbers(EMBERS), _FAR))
     nearest = jnp.full_like(x, _FAR)
     for i in range(EMBERS):

@@ -1,6 +1,6 @@
 """Every number of the game, in the units of a YAML file, and as the integers that rules read."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from types import SimpleNamespace
 from typing import Any, Self
 
@@ -8,6 +8,7 @@ import numpy as np
 import pydantic
 from jax import Array
 
+from jaxsim.core.errors import suggest
 from jaxsim.envs.emberwake.state import BEACONS, CAST, FINE, HEAT, ISLETS, TICKS_PER_SECOND
 from jaxsim.geometry.fixed import MAX_REACH, TURN
 
@@ -54,10 +55,22 @@ def _radius(default: int, high: int = 24) -> Any:
     return _count(default, 2, high)
 
 
+def check_keys(given: Iterable[object], known: Collection[str]) -> None:
+    for key in given:
+        if key not in known:
+            raise ValueError(
+                f"unknown key {key!r}.{suggest(key, known)} Choose from: {', '.join(known)}."
+            )
+
+
 class Section(pydantic.BaseModel):
-    model_config = pydantic.ConfigDict(
-        extra="forbid", strict=True, frozen=True, allow_inf_nan=False
-    )
+    model_config = pydantic.ConfigDict(strict=True, frozen=True, allow_inf_nan=False)
+
+    @pydantic.model_validator(mode="before")
+    @classmethod
+    def _check_keys(cls, data: Any) -> Any:
+        check_keys(data if isinstance(data, dict) else (), cls.model_fields)
+        return data
 
     def ordered(self, low: str, high: str) -> Self:
         if getattr(self, low) > getattr(self, high):
@@ -283,9 +296,9 @@ class Config(Section):
         return np.array([round(value) for value in values], np.int16)
 
 
-PRESETS: dict[str, dict[str, Any]] = {  # what each makes of `effects`
-    "arcade": {},
-    "training": {"ripples": False, "pulse": False, "life_pause": 0, "level_pause": 0},
+PRESETS = {
+    "arcade": Config(),
+    "training": Config(effects=Effects(ripples=False, pulse=False, life_pause=0, level_pause=0)),
 }
 
 

@@ -88,7 +88,10 @@ def _marsh(
 
     land = _depth(*state.level.islets, centres)
     # The water darkens towards the corners.
-    across, down = (np.int16((2 * c / side - 1) ** 2 * 200) for c, side in zip(centres, (s.WIDTH, s.HEIGHT), strict=True))
+    across, down = (
+        np.int16((2 * c / side - 1) ** 2 * 200)
+        for c, side in zip(centres, (s.WIDTH, s.HEIGHT), strict=True)
+    )
     picture = paint(colour(sprites.WATER), sprites.LAND, (jnp.asarray(down)[:, None] + across) >> 4)
     picture = paint(picture, sprites.SHORE, (_RIM + 640 - land) >> 4)
     picture = paint(picture, sprites.LAND, 32 + ((_RIM - land) >> 1))
@@ -109,7 +112,11 @@ def _marsh(
     mark = _depth(pods.x, pods.y, blast, centres)
     step = (centres[0][1] - centres[0][0]) / s.WIDTH
     width = int(np.clip(2**14 * step, 80, 255))
-    picture = paint(picture, sprites.OCHRE, (width - jnp.minimum(abs(mark - _RIM), width)) * (8192 // width) >> 8)
+    picture = paint(
+        picture,
+        sprites.OCHRE,
+        (width - jnp.minimum(abs(mark - _RIM), width)) * (8192 // width) >> 8,
+    )
     return picture.astype(jnp.uint8)
 
 
@@ -125,7 +132,10 @@ def _lights(state: EmberwakeState, rules: Rules) -> tuple[Array, ...]:
 
 def _with_pods_aloft(state: EmberwakeState, seen: Entities, rules: Rules) -> Entities:
     """Move each pod from its mark to where it is on the way there."""
-    left, flight = jnp.int32(state.pods.life - rules.reedpipe.burst), jnp.int32(rules.reedpipe.flight)
+    left, flight = (
+        jnp.int32(state.pods.life - rules.reedpipe.burst),
+        jnp.int32(rules.reedpipe.flight),
+    )
     x, y = (
         mark + jnp.int16(lax.div((pipe[s.REEDPIPES] - mark) * left, flight))
         for mark, pipe in zip(pixels(state.pods), pixels(state.creatures), strict=True)
@@ -139,7 +149,9 @@ def _figures(state: EmberwakeState, seen: Entities, rules: Rules, names: list[st
     kind, x, y, _, detail = _with_pods_aloft(state, seen, rules)
 
     def share(part: Array, whole: Array) -> Array:
-        scaled = jnp.int32(part) * once(lax.div(np.int32(PHASES << 16), jnp.int32(jnp.maximum(whole, 1))))
+        scaled = jnp.int32(part) * once(
+            lax.div(np.int32(PHASES << 16), jnp.int32(jnp.maximum(whole, 1)))
+        )
         return jnp.int16(scaled >> 16)
 
     flight, lit = rules.reedpipe.flight, rules.beacon.lit >> s.HEAT
@@ -153,7 +165,9 @@ def _figures(state: EmberwakeState, seen: Entities, rules: Rules, names: list[st
     }
     turned = (seen.heading + fixed.TURN // PHASES // 2) >> 6 & (PHASES - 1)
     phase = jnp.clip(by_kind(kind, phases, turned), 0, PHASES - 1)
-    first = by_kind(kind, {s.KINDS.index(name): i * PHASES for i, name in enumerate(names)}, -PHASES)
+    first = by_kind(
+        kind, {s.KINDS.index(name): i * PHASES for i, name in enumerate(names)}, -PHASES
+    )
     first = jnp.where((kind == s.GUN) & (detail != 0), -PHASES, first)
     return first + phase, x, y
 
@@ -162,7 +176,9 @@ def _dots(state: EmberwakeState, seen: Entities, rules: Rules) -> Places:
     """Specks that show the current, and the lines that skaters are about to dash along."""
     age = (state.clock + slots.numbers(_SPECKS.shape[1]) * 21) & 63
     flow = marsh.current_at(state.level, *_SPECKS)
-    x, y = (start + (speed * (age - 32) >> s.FINE) for start, speed in zip(_SPECKS, flow, strict=True))
+    x, y = (
+        start + (speed * (age - 32) >> s.FINE) for start, speed in zip(_SPECKS, flow, strict=True)
+    )
     speck = jnp.where(marsh.on_land(state.level, x, y), -1, (31 - abs(2 * age - 63) // 2) >> 1)
 
     skaters, skater = jax.tree.map(lambda column: column[s.SKATERS], seen), rules.skater
@@ -170,9 +186,24 @@ def _dots(state: EmberwakeState, seen: Entities, rules: Rules) -> Places:
     gap = jnp.minimum(jnp.int32(skater.speed) * skater.dash >> s.FINE, s.WIDTH) // _LINE_DOTS
     way, steps = once(fixed.direction(skaters.heading)), 1 + slots.numbers(_LINE_DOTS)[:, None]
     line_x, line_y = (
-        start + jnp.int16(each * steps * gap >> 6) for start, each in zip(skaters[1:3], way, strict=True)
+        start + jnp.int16(each * steps * gap >> 6)
+        for start, each in zip(skaters[1:3], way, strict=True)
     )
     line = jnp.where(warns & (skaters.kind == s.SKATER), 2 * PHASES - steps, -1)
     pairs = (speck, line), (x, line_x), (y, line_y)
     sprite, x, y = (jnp.concatenate([a, b.ravel()]) for a, b in pairs)
     return sprite, x, y
+
+
+@jax.jit
+def between(before: EmberwakeState, after: EmberwakeState, share: int) -> EmberwakeState:
+    """`after`, with all that moves `share` sixteenths of the way there, for a smoother picture."""
+
+    def part_way(old: Any, new: Any) -> Any:
+        dx, dy = new.x - old.x, new.y - old.y
+        # Anything that has leapt is a new thing in an old slot.
+        back = jnp.where(fixed.length(dx, dy) < 32 << s.FINE, 16 - jnp.int16(share), 0)
+        return new.replace(x=new.x - (dx * back >> 4), y=new.y - (dy * back >> 4))
+
+    names = "skiff", "creatures", "bolts", "embers"
+    return after.replace(**{n: part_way(getattr(before, n), getattr(after, n)) for n in names})

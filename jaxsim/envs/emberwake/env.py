@@ -1,7 +1,8 @@
 """The Emberwake environment."""
 
 from dataclasses import dataclass, field
-from functools import partial
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import jax
@@ -10,15 +11,26 @@ import numpy as np
 from jax import Array, lax
 
 from jaxsim.core import random
-from jaxsim.core.environment import Box, Discrete, Params, Step
+from jaxsim.core.environment import Box, Discrete, Info, Params, Step
 from jaxsim.core.errors import check_choice, check_flag, check_int
 from jaxsim.core.fusion import once
-from jaxsim.core.levels import LevelFile, Source
+from jaxsim.core.levels import LevelFile, Source, digest
 from jaxsim.core.masked import select, update_where
 from jaxsim.core.pixels import DrawnEnvironment
 from jaxsim.envs.emberwake import drawing, generator, observations, rules
 from jaxsim.envs.emberwake.config import PRESETS, Config, Rules
-from jaxsim.envs.emberwake.state import HEIGHT, TICKS_PER_SECOND, WIDTH, EmberwakeState, Level
+from jaxsim.envs.emberwake.files import read_config, read_levels
+from jaxsim.envs.emberwake.state import (
+    HEIGHT,
+    KINDS,
+    NOTHING,
+    SKIFF,
+    TICKS_PER_SECOND,
+    WIDTH,
+    EmberwakeState,
+    Level,
+)
+from jaxsim.render import window
 
 
 class EmberwakeParams(Params):
@@ -44,7 +56,10 @@ class Emberwake(DrawnEnvironment[EmberwakeState]):
     reward: str = "dense"
     preset: str = "arcade"
     config_path: Source | None = field(default=None, compare=False)
+    render_mode: str | None = None
+    fps: int = TICKS_PER_SECOND
     config: Config = field(init=False, repr=False)
+    _campaign_digest: str = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
         check_int("level", self.level, 1, 1_000_000)
@@ -54,9 +69,24 @@ class Emberwake(DrawnEnvironment[EmberwakeState]):
         check_flag("always_move", self.always_move)
         check_choice("reward", self.reward, ("dense", "sparse"))
         check_choice("preset", self.preset, PRESETS)
-        self.config, self._campaign = Config(effects=PRESETS[self.preset]), None
-        self._rules = self.config.pack()
+        check_int("fps", self.fps, 1, 1000)
+        if self.render_mode is not None:
+            check_choice("render_mode", self.render_mode, window.RENDER_MODES)
+        if self.levels is not None and self.level != 1:
+            raise ValueError("Pass level or levels, not both. reset_to picks one of the levels.")
+        self.config, self._campaign = PRESETS[self.preset], None
+        if self.config_path is not None:
+            if not isinstance(self.config_path, str | PathLike):
+                raise ValueError(f"config_path must name a file, not {self.config_path!r}.")
+            self.config, self._campaign = read_config(
+                Path(self.config_path).expanduser(), self.config
+            )
+        self._rules, self._campaign_digest = self.config.pack(), digest(self._campaign)
         super().__post_init__()
+
+    @property
+    def steps_per_second(self) -> float:
+        return TICKS_PER_SECOND / self.frame_skip
 
     @property
     def time_limit(self) -> int:
@@ -69,6 +99,9 @@ class Emberwake(DrawnEnvironment[EmberwakeState]):
 
     def generate(self, key: Array) -> Level:
         return _level(key, jnp.int32(self.level), self._rules, self._campaign)
+
+    def read(self, files: list[LevelFile]) -> Level:
+        return read_levels(files, self.config)
 
     def reset_env(self, key: Array, params: Any) -> tuple[Array, EmberwakeState]:
         if params.levels is not None:
@@ -90,14 +123,24 @@ class Emberwake(DrawnEnvironment[EmberwakeState]):
         else:
             points = after.score - state.score + 100 * (after.lives - state.lives)
             reward = jnp.float32(points) * np.float32(0.01)
-        info = {
-            "success": after.finished > 0,
-            "score": after.score,
-            "level": after.level.number,
-            "lives": after.lives,
-            "beacons": observations.beacons_left(after),
-        }
+        info = {"success": after.finished > 0, **self.describe(after)}
         return self.get_obs(after, params), after, reward, self.is_terminated(after), info
+
+    def describe(self, state: EmberwakeState) -> Info:
+        left = observations.beacons_left(state)
+        return {
+            "score": state.score,
+            "level": state.level.number,
+            "lives": state.lives,
+            "beacons": left,
+        }
+
+    def host_info(self, state: EmberwakeState, params: Any = None) -> Info:
+        """`data`, a list of `(x, y, kind)` in pixels for everything that can be seen."""
+        kinds, xs, ys = jax.device_get(_entities(state, self._packed(params))[:3])
+        shown = (kinds != NOTHING) & (kinds <= SKIFF)
+        rows = zip(xs[shown].tolist(), ys[shown].tolist(), kinds[shown].tolist(), strict=True)
+        return {"data": [(x, y, KINDS[kind]) for x, y, kind in rows]}
 
     def sticks(self, action: Any) -> tuple[Array, Array]:
         """An action's move and aim. One that is out of range does nothing."""
@@ -111,10 +154,14 @@ class Emberwake(DrawnEnvironment[EmberwakeState]):
         return state.lives <= 0
 
     def get_obs(self, state: EmberwakeState, params: Any = None, key: Any = None) -> Array:
-        return _observe(self, state, self._rules if params is None else params.rules)
+        return _observe(self, state, self._packed(params))
 
     def render(self, state: EmberwakeState, params: Any = None) -> Array:
-        return _render(self.config, state, self._rules if params is None else params.rules)
+        """A 480 by 640 picture. With `render_mode="human"` it is shown too, unless it is traced."""
+        frame = _render(self.config, state, self._packed(params))
+        if self.render_mode == "human" and not isinstance(frame, jax.core.Tracer):
+            window.show(frame, self.fps)
+        return frame
 
     def action_space(self, params: Params | None = None) -> Discrete:
         return Discrete(64 if self.always_move else 81)
@@ -123,8 +170,18 @@ class Emberwake(DrawnEnvironment[EmberwakeState]):
         if self.obs == "vector":
             return Box(-1, 1, (len(observations.FEATURES),), jnp.float32)
         if self.obs == "entities":
-            return Box(-2**15, 2**15-1, (observations.NUM_ROWS, len(observations.COLUMNS)), jnp.int16)
+            return Box(
+                -(2**15), 2**15 - 1, (observations.NUM_ROWS, len(observations.COLUMNS)), jnp.int16
+            )
         return self.pixel_space
+
+    def _packed(self, params: Any) -> Any:
+        return self._rules if params is None else params.rules
+
+
+@jax.jit
+def _entities(state: EmberwakeState, packed: Array) -> observations.Entities:
+    return observations.entities(state, Rules(packed))
 
 
 @jax.jit(static_argnums=0)  # traced once, for both reset and step

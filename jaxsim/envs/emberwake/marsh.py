@@ -18,7 +18,9 @@ def _any_disc(discs: tuple[Array, ...], x: Array, y: Array, radius: Array | int)
     if x.ndim == 0:
         return slots.union(jnp.int16(fixed.within(x - disc_x, y - disc_y, size + radius))) != 0
     # One test after another vectorizes better than a reduction over a table of pairs.
-    touches = (fixed.within(x - disc_x[i], y - disc_y[i], size[i] + radius) for i in range(len(size)))
+    touches = (
+        fixed.within(x - disc_x[i], y - disc_y[i], size[i] + radius) for i in range(len(size))
+    )
     return functools.reduce(operator.or_, touches)
 
 

@@ -43,7 +43,9 @@ NUM_ROWS = _ENDS[-1]
 COLUMNS = ("mask", *Entities._fields)
 
 
-def _rows(present: Any, kind: Any, x: Array, y: Array, heading: Any = 0, detail: Any = 0) -> Entities:
+def _rows(
+    present: Any, kind: Any, x: Array, y: Array, heading: Any = 0, detail: Any = 0
+) -> Entities:
     columns = jnp.where(present, kind, s.NOTHING), x, y, heading, detail
     return Entities(*(jnp.broadcast_to(column, x.shape).astype(jnp.int16) for column in columns))
 
@@ -212,5 +214,10 @@ def _landmarks(state: EmberwakeState) -> list[Array]:
     words = jnp.stack([nearest(*group) for group in groups])
     dx, dy = (words >> 9 & 1023) - 512, (words & 511) - 256
     half = jnp.maximum(fixed.length(dx, dy), 1)
-    features = lax.div(dx * _ONE, half), lax.div(dy * _ONE, half), _nearness(2 * half), (words >> 19 & 15) * 8
+    features = (
+        lax.div(dx * _ONE, half),
+        lax.div(dy * _ONE, half),
+        _nearness(2 * half),
+        (words >> 19 & 15) * 8,
+    )
     return [jnp.int16(jnp.where(words == _NO_WORD, 0, each)) for each in features]

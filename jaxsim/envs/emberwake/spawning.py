@@ -46,8 +46,8 @@ def spawn(key: Array, state: EmberwakeState, rules: Rules) -> EmberwakeState:
     draws = [half for word in words for half in (word >> 16, word & 0xFFFF)]
 
     # The opening comes first. After it, a kind is drawn each tick until one is accepted.
-    owed = slots.first(state.waiting > 0)
-    opening = owed < len(CAST)
+    owed = slots.last(state.waiting > 0)
+    opening = owed >= 0
     index = once(jnp.where(opening, owed, _below(draws[0], len(CAST))))
     kind = index + FLITTER
     lure = lax.div(rules.spawning.lure * jnp.int32(state.skiff.heat), np.int32(FULL_HEAT))
@@ -85,8 +85,7 @@ def _free_slot(creatures: Creatures, kind: Array) -> Array:
     """The last one in the kind's home, or -1. That keeps the small homes free for longest."""
     low = once(_of(kind, [home.start for home in HOMES.values()]))
     high = once(_of(kind, [home.stop for home in HOMES.values()]))
-    free = (creatures.kind == NOTHING) & (low <= SLOT) & (high > SLOT)
-    return -slots.least(jnp.where(free, -SLOT, 1))
+    return slots.last((creatures.kind == NOTHING) & (low <= SLOT) & (high > SLOT))
 
 
 def _ripple(
@@ -117,5 +116,7 @@ def _shore(level: Level, draw: Array, heading: Array) -> tuple[Array, Array]:
 
 def _twin(creatures: Creatures, parent: Array) -> Creatures:
     """The other half of a puffcap, which sets off the opposite way."""
-    half = jax.tree.map(lambda column: cells.take(column, jnp.minimum(parent, CREATURES - 1)), creatures)
+    half = jax.tree.map(
+        lambda column: cells.take(column, jnp.minimum(parent, CREATURES - 1)), creatures
+    )
     return half.replace(kind=PUFFCAP, heading=half.heading ^ (fixed.TURN // 2), timer=0)

@@ -82,7 +82,9 @@ def _seed(u: ndarray, v: ndarray, phase: float) -> ndarray:
 
 def _ember(u: ndarray, v: ndarray, phase: float) -> ndarray:
     r, size = _norm(u, v), 0.5 + 0.4 * phase
-    return np.maximum(np.sqrt(abs(u)) + np.sqrt(abs(v)) < 1.25 * np.sqrt(size), 1.5 * _glow(r, 2.4 * size))
+    return np.maximum(
+        np.sqrt(abs(u)) + np.sqrt(abs(v)) < 1.25 * np.sqrt(size), 1.5 * _glow(r, 2.4 * size)
+    )
 
 
 def _streak(u: ndarray, v: ndarray, phase: float) -> ndarray:
@@ -151,7 +153,10 @@ def figures(config: Config) -> dict[str, Sprite]:
 
 def dots(config: Config) -> dict[str, Sprite]:
     """The sprites of a second, smaller atlas."""
-    return {"speck": Sprite(_dot, FOAM, 1.3, least=0.5), "line": Sprite(_dot, VIOLET, 1.8, least=0.5)}
+    return {
+        "speck": Sprite(_dot, FOAM, 1.3, least=0.5),
+        "line": Sprite(_dot, VIOLET, 1.8, least=0.5),
+    }
 
 
 @functools.lru_cache(maxsize=16)

@@ -9,6 +9,7 @@ import numpy as np
 import pydantic
 from jax import Array, lax
 
+from jaxsim.core.documents import refusal
 from jaxsim.core.errors import LevelError
 from jaxsim.core.files import read_level_text
 from jaxsim.core.levels import LevelFile
@@ -107,11 +108,7 @@ def _parse(path: Path) -> MapFile:
     try:
         return MapFile.model_validate(data)
     except pydantic.ValidationError as error:
-        first = error.errors()[0]
-        key, *indices = first["loc"]
-        place = str(key) + "".join(f"[{index}]" for index in indices)
-        found = f"{first['msg']}, not {first['input']!r:.40}"
-        raise LevelError(path, place, "missing" if first["type"] == "missing" else found) from None
+        raise refusal(path, error) from None
 
 
 def _check(path: Path, data: MapFile) -> None:

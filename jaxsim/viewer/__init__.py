@@ -1,0 +1,1 @@
+"""Play any environment by hand, and record and replay the games."""

@@ -1,0 +1,134 @@
+"""What the two sticks mean in each family, and what its player is shown."""
+
+import math
+from typing import Any, NamedTuple
+
+import jax
+
+from jaxsim.core.policy import unwrap
+from jaxsim.envs.emberwake import state as emberwake
+from jaxsim.envs.emberwake.drawing import between
+from jaxsim.render.window import Display, Gauge
+from jaxsim.viewer.games import Action, Game
+
+Stick = tuple[int, int]  # right and down, each -1, 0 or 1
+
+
+class Pad(NamedTuple):
+    move: Stick = (0, 0)
+    aim: Stick = (0, 0)
+    press: bool = False  # whether the button has been pressed since the last step
+
+
+class Controls:
+    """For one game."""
+
+    help = ""
+
+    def __init__(self, env: Any) -> None:
+        self.env = env
+
+    def action(self, pad: Pad) -> Action | None:
+        """None lets the world wait for the player."""
+        raise NotImplementedError
+
+    def picture(self, game: Game, share: float) -> Any:
+        """The frame to show when `share` of the time to the next step has passed."""
+        return self.env.render(game.state, game.params)
+
+    def display(self, game: Game) -> Display:
+        played = game.recording
+        figures = ("steps", f"{len(played.actions):,}"), ("reward", f"{played.reward:,.0f}")
+        return Display(
+            figures, banner=("Solved" if game.success else "Over",) if game.ended else ()
+        )
+
+
+class MazeControls(Controls):
+    help = "WASD or the arrows move"
+
+    def action(self, pad: Pad) -> Action | None:
+        across, down = pad.move if any(pad.move) else pad.aim
+        if down:
+            return int(down > 0)
+        return 2 + (across > 0) if across else None
+
+
+class RobotControls(Controls):
+    help = "WASD move    J L turn    I K arm    Space vacuum"
+    vacuum = False
+
+    def action(self, pad: Pad) -> Action | None:
+        if pad == Pad():
+            return None
+        self.vacuum ^= pad.press
+        shares = pad.move[0], -pad.move[1], -pad.aim[0], -pad.aim[1]
+        # Half steps, since a move that would collide is refused whole.
+        steps = (
+            float(high) * share / 2
+            for high, share in zip(self.env.action_space().high, shares, strict=False)
+        )
+        return [*steps, float(self.vacuum)]
+
+    def display(self, game: Game) -> Display:
+        return super().display(game)._replace(gauge=Gauge("vacuum", float(self.vacuum)))
+
+
+class EmberwakeControls(Controls):
+    help = "WASD move    IJKL or the arrows fire"
+    started = False
+    held = 1, 1  # the last move and aim, for `always_move`
+
+    def action(self, pad: Pad) -> Action | None:
+        move, aim = _compass(pad.move), _compass(pad.aim)
+        self.started |= bool(move or aim)
+        if not self.started:
+            return None
+        if not self.env.always_move:
+            return move * 9 + aim
+        self.held = move or self.held[0], aim or self.held[1]
+        return (self.held[0] - 1) * 8 + self.held[1] - 1
+
+    def picture(self, game: Game, share: float) -> Any:
+        return self.env.render(between(game.previous, game.state, round(16 * share)), game.params)
+
+    def display(self, game: Game) -> Display:
+        state = game.state
+        wanted = state.score, state.lives, state.level.number, state.level.beacons[0]
+        score, lives, level, places = jax.device_get(wanted)
+        lit, heat, locked = jax.device_get(
+            (state.beacons.lit, state.skiff.heat, state.skiff.locked)
+        )
+        figures = (
+            ("score", f"{score:,}"),
+            ("level", str(level)),
+            ("lives", "endless" if self.env.godmode else str(lives)),
+            ("beacons", f"{lit.sum()} of {(places != emberwake.NOWHERE).sum()}"),
+        )
+        banner: tuple[str, ...] = ()
+        if not self.started:
+            banner = "Emberwake", "Fire to make heat, and carry it to every beacon"
+        elif game.ended:
+            banner = "The lantern is out", f"{score:,} points, on level {level}"
+        elif state.won:
+            banner = (f"Level {level} is alight",)
+        gauge = Gauge("gun locked" if locked else "heat", heat / emberwake.FULL_HEAT, bool(locked))
+        return Display(figures, gauge, banner)
+
+
+def _compass(stick: Stick) -> int:
+    """0 for none, or 1 for up and on clockwise to 8."""
+    return round(math.atan2(stick[0], -stick[1]) / (math.pi / 4)) % 8 + 1 if any(stick) else 0
+
+
+def controls_for(env: Any) -> Controls:
+    # Importing an environment starts a JAX backend.
+    from jaxsim.envs.emberwake.env import Emberwake
+    from jaxsim.envs.kinematic2d.env import Kinematic2D
+    from jaxsim.envs.maze.env import Maze
+
+    families = {Maze: MazeControls, Kinematic2D: RobotControls, Emberwake: EmberwakeControls}
+    for family, controls in families.items():
+        if isinstance(unwrap(env), family):
+            return controls(env)
+    raise ValueError(f"There are no controls for {env.name}.")

@@ -1,0 +1,102 @@
+"""One episode as a seed and its actions, and the file that holds such episodes."""
+
+import json
+import math
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, Literal
+
+import jax
+import numpy as np
+import pydantic
+
+from jaxsim.core import random
+from jaxsim.core.documents import refusal
+from jaxsim.core.files import read_level_text, write_text
+
+VERSION = 1
+MAX_FILE_BYTES = 200_000_000  # an hour of Emberwake takes about 400,000
+MAX_SEED = 2**31 - 1
+Action = int | list[float]
+
+
+class Recording(pydantic.BaseModel):
+    seed: int = pydantic.Field(ge=0, le=MAX_SEED)
+    actions: list[Action]
+    reward: float  # the sum, by which a replay that has gone another way is noticed
+
+
+class Replay(pydantic.BaseModel):
+    format: Literal["jaxsim-replay"]
+    version: int
+    id: str
+    options: dict[str, Any]
+    games: list[Recording]
+
+    @pydantic.field_validator("version")
+    @classmethod
+    def _check_version(cls, version: int) -> int:
+        if version != VERSION:
+            raise ValueError(f"format version {version} needs a newer jaxsim")
+        return version
+
+
+class Game:
+    """An episode that is played one action at a time, with no reset at its end."""
+
+    def __init__(self, env: Any, params: Any, seed: int) -> None:
+        self.env, self.params = env, jax.device_put(params)
+        self.recording = Recording(seed=seed, actions=[], reward=0)
+        reset_key, self._key = random.split(jax.random.key(seed))
+        self.state = self.previous = env.reset(reset_key, self.params)[1]
+        self.ended = self.success = False
+
+    def step(self, action: Action) -> None:
+        count, space = len(self.recording.actions), self.env.action_space(self.params)
+        if np.shape(action) != space.shape:
+            raise ValueError(f"Action {count}, {action}, does not suit {self.env.name}.")
+        array = np.array(action).astype(np.float32 if space.shape else np.int32)
+        state, outcome = _step(self.env, self.params, self._key, count, self.state, array)
+        reward, self.ended, self.success = (x.item() for x in jax.device_get(outcome))
+        self.previous, self.state = self.state, state
+        self.recording.actions.append(action)
+        self.recording.reward += reward
+
+
+@jax.jit(static_argnums=0)
+def _step(env: Any, params: Any, key: Any, count: int, state: Any, action: Any) -> Any:
+    step = env.advance(random.fold_in(key, count), state, action, params)
+    _, state, reward, terminated, truncated, info = step
+    return state, (reward, terminated | truncated, info["success"])
+
+
+def states(env: Any, params: Any, recording: Recording) -> Iterator[Any]:
+    """Every state of a recorded game. Raises `ValueError` if it does not go as it went then."""
+    game = Game(env, params.replace(max_steps_in_episode=MAX_SEED), recording.seed)
+    yield game.state
+    for action in recording.actions:
+        if game.ended:
+            break
+        game.step(action)
+        yield game.state
+    now = game.recording
+    same_reward = math.isclose(now.reward, recording.reward, rel_tol=1e-5, abs_tol=1e-3)
+    if len(now.actions) < len(recording.actions) or not same_reward:
+        raise ValueError(
+            f"The game earned {recording.reward:.2f} in {len(recording.actions):,} steps when it "
+            f"was played, and now earns {now.reward:.2f} in {len(now.actions):,}. "
+            "Has a level or config file changed?"
+        )
+
+
+def save(path: Path, id: str, options: dict[str, Any], games: list[Recording]) -> None:
+    replay = Replay(format="jaxsim-replay", version=VERSION, id=id, options=options, games=games)
+    write_text(path, json.dumps(replay.model_dump(), default=str) + "\n")
+
+
+def load(path: Path) -> Replay:
+    """Raises `LevelError` for a file that is not a replay."""
+    try:
+        return Replay.model_validate_json(read_level_text(path, MAX_FILE_BYTES))
+    except pydantic.ValidationError as error:
+        raise refusal(path, error) from None
