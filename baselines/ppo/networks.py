@@ -1,5 +1,6 @@
 """The actor and the critic: an encoder, a GRU if asked for, and an MLP for each."""
 
+import itertools
 import math
 from collections.abc import Callable
 
@@ -30,6 +31,22 @@ def _dense(width: int, gain: float = math.sqrt(2)) -> nn.Dense:
     return nn.Dense(width, kernel_init=_uniform(gain))
 
 
+def _patches(x: Array, side: int) -> Array:
+    """Pictures (batch, height, width, channels) cut into squares, each as one long pixel."""
+    x = jnp.pad(x, ((0, 0), (0, -x.shape[1] % side), (0, -x.shape[2] % side), (0, 0)))
+    batch, rows, columns = len(x), x.shape[1] // side, x.shape[2] // side
+    x = x.reshape(batch, rows, side, columns, -1).swapaxes(2, 3)
+    return x.reshape(batch, rows, columns, -1)
+
+
+def _neighbours(x: Array, stride: int) -> Array:
+    """The 3 by 3 pixels round each `stride`th, as one long pixel."""
+    (height, width), padded = x.shape[1:3], jnp.pad(x, ((0, 0), (1, 1), (1, 1), (0, 0)))
+    shifts = itertools.product(range(3), repeat=2)
+    views = [padded[:, r : r + height : stride, c : c + width : stride] for r, c in shifts]
+    return jnp.concatenate(views, axis=-1)
+
+
 class Encoder(nn.Module):
     """Observations (batch, ...) as vectors (batch, features)."""
 
@@ -49,15 +66,17 @@ class Encoder(nn.Module):
         return x.reshape(len(x), -1)
 
     def _convolve(self, x: Array) -> Array:
+        """Written as matrix products: inside a loop, a CPU's `conv` has a very slow gradient."""
         x = x[..., None] if x.ndim == 3 else x
         # Axes before (height, width, channels), such as stacked frames, become channels.
         x = jnp.moveaxis(x, (-3, -2), (1, 2))
         x = x.reshape(*x.shape[:3], -1)
-        large = min(x.shape[1:3]) > 32
-        layers = [(16, 8, 4), (32, 4, 2)] if large else [(16, 3, 1), (32, 3, 2)]
-        for channels, side, stride in layers:
-            conv = nn.Conv(channels, (side, side), stride, kernel_init=_uniform(math.sqrt(2)))
-            x = nn.relu(conv(x))
+        if min(x.shape[1:3]) > 32:
+            for channels, side in ((16, 4), (32, 3)):
+                x = nn.relu(_dense(channels)(_patches(x, side)))
+        else:
+            for channels, stride in ((16, 1), (32, 2)):
+                x = nn.relu(_dense(channels)(_neighbours(x, stride)))
         return nn.relu(_dense(self.spec.hidden[0])(x.reshape(len(x), -1)))
 
     def _window(self, grid: Array) -> Array:

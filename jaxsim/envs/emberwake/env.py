@@ -47,6 +47,7 @@ class Emberwake(DrawnEnvironment[EmberwakeState]):
 
     obs_kinds = ("vector", "entities", "pixels")
     suffixes = (".yaml", ".yml")
+    reset_block = 1  # resets are rare, and one world's compiles the quickest
 
     level: int = 1
     lives: int = 3
@@ -219,7 +220,7 @@ def _ticks(
     def tick(state: EmberwakeState, key: Array) -> tuple[EmberwakeState, None]:
         state = rules.tick(key, state, move, aim, jnp.bool_(params.godmode), Rules(params.rules))
         due = once(state.won & (state.pause == 0))
-        level = update_where(due, _next_level, state.level, key, params)
+        level = update_where(due, _next_level, state.level, key, params, block=1)
         state = select(due, rules.go_on(state, level), state.replace(level=level))
         return once(state.replace(level=None)).replace(level=level), None
 

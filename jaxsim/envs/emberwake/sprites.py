@@ -146,7 +146,7 @@ def figures(config: Config) -> dict[str, Sprite]:
         "beacon": Sprite(_brazier, FLAME, 15, least=2.3),
         "lit_beacon": Sprite(_blaze, WHITE_HOT, 15, least=2.3),
         "skiff": Sprite(_hull, AMBER, 1.15 * skiff, turns=True),
-        "gun": Sprite(_sight, WHITE_HOT, skiff + 10, turns=True),
+        "gun": Sprite(_sight, WHITE_HOT, skiff + 8, turns=True),
         "shield": Sprite(_circle, AMBER, skiff + 7, least=2.6),
     }
 
@@ -166,7 +166,7 @@ def atlas(sprites: tuple[Sprite, ...], scale: tuple[float, float], grayscale: bo
     `scale` is the picture's pixels to one of the field's, down and across.
     """
     radii = np.array([[max(s.radius * each, s.least) for each in scale] for s in sprites])
-    reach = np.floor(radii.max(axis=0) + 0.45).astype(int)
+    reach = np.floor(radii.max(axis=0) + 0.1).astype(int)
     down, across = (
         (np.arange(_SAMPLES * (2 * half + 1)) + 0.5) / _SAMPLES - half - 0.5 for half in reach
     )
