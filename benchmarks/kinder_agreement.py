@@ -11,7 +11,7 @@ from scipy import stats
 
 import baselines
 import jaxsim
-from jaxsim.bench.kinder import DEFAULT_PYTHON, Kinder
+from jaxsim.bench.outside import KINDER_PYTHON, Worker
 from jaxsim.core import random
 from jaxsim.core.files import atomic_path, write_text
 from jaxsim.core.registry import lookup
@@ -62,7 +62,7 @@ def compare_steps(env: Any, steps: Any) -> dict[str, int]:
     }
 
 
-def fresh_steps(kinder: Kinder, env: Any, params: Any, worlds: int, steps: int) -> dict[str, Any]:
+def fresh_steps(kinder: Worker, env: Any, params: Any, worlds: int, steps: int) -> dict[str, Any]:
     """States and actions from our own play, and what kindergarden makes of each."""
     policy = Clumsy(baselines.solver(env, params), baselines.random_policy(env, params))
     batch = jaxsim.rollout(env, params, policy, jax.random.key(0), num_envs=worlds, num_steps=steps)
@@ -106,7 +106,7 @@ def compare_resets(ours: np.ndarray, theirs: np.ndarray) -> dict[str, Any]:
 
 
 def main(
-    kinder_python: Path = DEFAULT_PYTHON, traces: Path | None = None, resets: int = 1000
+    kinder_python: Path = KINDER_PYTHON, traces: Path | None = None, resets: int = 1000
 ) -> None:
     """Write results/agreement.json, and the percentiles of kindergarden's resets for the tests.
 
@@ -117,7 +117,7 @@ def main(
     """
     results: dict[str, Any] = {}
     percentiles: dict[str, Any] = {}
-    with Kinder(kinder_python) as kinder:
+    with Worker.kinder(kinder_python) as kinder:
         for id in (id for id in jaxsim.registered() if "2D" in id):
             env, params = jaxsim.make(id)
             theirs = measures(env, kinder.call("resets", id, resets))

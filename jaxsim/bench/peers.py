@@ -6,17 +6,17 @@ from typing import Any
 
 from jax import Array
 
-from jaxsim.bench.kinder import Kinder, KinderTrial
-from jaxsim.bench.timing import Subject
+from jaxsim.bench.outside import Outsider, Setting, Worker
+from jaxsim.bench.timing import MIN_STEPS, Subject
 from jaxsim.core.policy import RandomChoice
 from jaxsim.core.registry import make
 
 
 @cache
-def _four_rooms() -> Subject:
+def _gymnax(name: str, suite: str) -> Subject:
     import gymnax
 
-    return Subject.of("gymnax FourRooms", *gymnax.make("FourRooms-misc"))
+    return Subject.of(f"gymnax {name}", *gymnax.make(f"{name}-{suite}"))
 
 
 @cache
@@ -39,14 +39,22 @@ def _jumanji_maze() -> Subject:
     return Subject("Jumanji Maze", reset, step, None, RandomChoice(4))
 
 
-def peer_of(env: Any, kinder: Kinder) -> Subject | KinderTrial | None:
+def peer_of(env: Any, kinder: Worker, envpool: Worker) -> Subject | Outsider | None:
     """The nearest peer: the same kind of world, seen the same way."""
+    from jaxsim.envs.emberwake.env import Emberwake
     from jaxsim.envs.kinematic2d.env import Kinematic2D
     from jaxsim.envs.maze.env import Maze
 
     if isinstance(env, Maze) and env.obs != "pixels":
-        return _four_rooms() if env.obs == "position" else _jumanji_maze()
+        return _gymnax("FourRooms", "misc") if env.obs == "position" else _jumanji_maze()
     # Another count of objects would be another task.
     if isinstance(env, Kinematic2D) and env.obs == "vector" and env.task == make(env.name)[0].task:
-        return KinderTrial(kinder, env.name)
+        one_world = Setting(1, ("play", env.name))
+        return Outsider(f"kindergarden {env.name}", kinder, (one_world,), MIN_STEPS)
+    if isinstance(env, Emberwake) and env.obs != "pixels":
+        return _gymnax("Asterix", "MinAtar")
+    if isinstance(env, Emberwake) and env.grayscale and env.pixels == (84, 84):
+        pools = (8, 16), (16, 16), (32, 32), (64, 128)  # the batch, and the worlds it is drawn from
+        settings = tuple(Setting(batch, ("pong", batch, worlds)) for batch, worlds in pools)
+        return Outsider("EnvPool Pong", envpool, settings, 4096)
     return None

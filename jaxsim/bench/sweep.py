@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from jaxsim.bench.outside import Outsider, OutsideTrial
 from jaxsim.bench.timing import MAX_SECONDS, SCAN_STEPS, Subject, Timing, Trial
 from jaxsim.core.errors import check_int
 
@@ -41,8 +42,9 @@ def sweep(
     for batch in batches:
         trials: list[tuple[Row, Any]] = []
         for row, subject in zip(rows, subjects, strict=True):
-            if not isinstance(subject, Subject):  # it has no batch size, so once is enough
-                trials += [] if row.timings else [(row, subject)]
+            if isinstance(subject, Outsider):  # its batch sizes are its own, so once is enough
+                settings = () if row.timings else subject.settings
+                trials += [(row, OutsideTrial(subject, setting)) for setting in settings]
             elif not _past_peak(row, batch):
                 trials.append((row, Trial(subject, batch)))
         # Taking turns spreads a machine's slow moments over every side.

@@ -8,7 +8,7 @@ from typing import Any
 import jax
 
 from jaxsim.bench import report
-from jaxsim.bench.kinder import DEFAULT_PYTHON, Kinder
+from jaxsim.bench.outside import ENVPOOL_PYTHON, KINDER_PYTHON, Worker
 from jaxsim.bench.peers import peer_of
 from jaxsim.bench.sweep import sweep
 from jaxsim.bench.timing import Timing
@@ -23,7 +23,8 @@ def main(
     options: OptionFlags = NO_OPTIONS,
     batches: tuple[int, ...] = (),
     peers: bool = False,
-    kinder_python: Path = DEFAULT_PYTHON,
+    kinder_python: Path = KINDER_PYTHON,
+    envpool_python: Path = ENVPOOL_PYTHON,
     rounds: int = 3,
     json: Path | None = None,
     plot: Path | None = None,
@@ -36,6 +37,7 @@ def main(
         batches: The numbers of worlds to try; by default a range that suits the device.
         peers: Time the nearest environment of another library too.
         kinder_python: A Python that has kindergarden, the peer of the kinematic tasks.
+        envpool_python: A Python that has envpool, the peer of Emberwake's grey pixels.
         rounds: How many timings to take the median of.
         json: Write every timing to this file.
         plot: Draw the sweep to this .png, .svg or .pdf file.
@@ -44,11 +46,11 @@ def main(
         raise ValueError(f"{plot}: a plot's name must end in .png, .svg or .pdf.")
     envs = dict(pair for text in ids or representatives() for pair in _make(text, options))
     batches = batches or _default_batches(envs)
-    with Kinder(kinder_python) as kinder:
+    with Worker.kinder(kinder_python) as kinder, Worker.envpool(envpool_python) as envpool:
         rows = sweep(
             envs,
             batches,
-            find_peer=lambda env: peer_of(env, kinder) if peers else None,
+            find_peer=lambda env: peer_of(env, kinder, envpool) if peers else None,
             rounds=rounds,
             on_timing=_log,
         )

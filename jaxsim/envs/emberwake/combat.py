@@ -91,11 +91,10 @@ def _fly(state: EmberwakeState, rules: Rules) -> tuple[Bolts, Array]:
     ahead, aside = once((mid_x * across + mid_y * down, mid_x * down - mid_y * across))
     tags = (8 << slots.numbers(BOLTS)) + (old.heading >> 7)  # its bit, and its compass direction
     tags = once(jnp.where((old.life > 0) & (old.glanced == 0), tags, 0))
-    reach, tag = (creatures.radius + rules.gun.radius) << 5, jnp.zeros_like(x)
-    for i in range(BOLTS):
-        beyond = abs(x * across[i] + y * down[i] - ahead[i]) - rules.gun.speed
-        gap = jnp.maximum(beyond, abs(x * down[i] - y * across[i] - aside[i]))
-        tag = jnp.maximum(tag, jnp.where(gap < reach, tags[i], 0))
+    across, down, ahead, aside, tags = (row[:, None] for row in (across, down, ahead, aside, tags))
+    beyond = abs(x * across + y * down - ahead) - rules.gun.speed
+    gap = jnp.maximum(beyond, abs(x * down - y * across - aside))
+    tag = jnp.max(jnp.where(gap < (creatures.radius + rules.gun.radius) << 5, tags, 0), axis=0)
 
     shell = rules.shellback.shell
     meeting = (tag << 7) - creatures.heading + fixed.TURN // 2 + (shell >> 1)
@@ -125,11 +124,8 @@ def _nearest_ember(state: EmberwakeState) -> Array:
         once((embers.x & whole, embers.y & whole)),
     )
     tags = once(jnp.where(embers.life > 0, slots.numbers(EMBERS), _FAR))
-    nearest = jnp.full_like(x, _FAR)
-    for i in range(EMBERS):
-        gap = jnp.maximum(abs(x - ember_x[i]), abs(y - ember_y[i]))
-        nearest = jnp.minimum(nearest, gap | tags[i])
-    return once(nearest)
+    gap = jnp.maximum(abs(x - ember_x[:, None]), abs(y - ember_y[:, None]))
+    return jnp.min(gap | tags[:, None], axis=0)
 
 
 def blast_radius(life: Array, rules: Rules) -> Array:

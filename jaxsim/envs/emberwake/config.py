@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 import pydantic
-from jax import Array
+from jax import Array, lax
 
 from jaxsim.core.errors import suggest
 from jaxsim.envs.emberwake.state import BEACONS, CAST, FINE, HEAT, ISLETS, TICKS_PER_SECOND
@@ -316,7 +316,7 @@ class _Part:
         self._packed, self._part = packed, part
 
     def __getattr__(self, name: str) -> Array:
-        return self._packed[_PLACES[self._part, name]]
+        return lax.index_in_dim(self._packed, _PLACES[self._part, name], keepdims=False)
 
 
 class Rules(SimpleNamespace):
@@ -332,4 +332,4 @@ class Rules(SimpleNamespace):
 
     def each(self, name: str) -> list[Array]:
         """The same as seven scalars, which fuse into what uses them."""
-        return [self._packed[_PLACES[kind, name]] for kind in CAST]
+        return [getattr(getattr(self, kind), name) for kind in CAST]

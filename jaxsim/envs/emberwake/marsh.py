@@ -1,27 +1,18 @@
 """What a level does to things on it. Places here are in pixels."""
 
-import functools
-import operator
-
 import jax
 import jax.numpy as jnp
+import numpy as np
 from jax import Array
 
-from jaxsim.core import slots
 from jaxsim.core.fusion import once
 from jaxsim.envs.emberwake.state import FINE, HAAR, HAARS, HEIGHT, WIDTH, Creatures, Level, pixels
 from jaxsim.geometry import fixed
 
 
 def _any_disc(discs: tuple[Array, ...], x: Array, y: Array, radius: Array | int) -> Array:
-    disc_x, disc_y, size = discs
-    if x.ndim == 0:
-        return slots.union(jnp.int16(fixed.within(x - disc_x, y - disc_y, size + radius))) != 0
-    # One test after another vectorizes better than a reduction over a table of pairs.
-    touches = (
-        fixed.within(x - disc_x[i], y - disc_y[i], size[i] + radius) for i in range(len(size))
-    )
-    return functools.reduce(operator.or_, touches)
+    disc_x, disc_y, size = (jnp.expand_dims(row, range(1, 1 + np.ndim(x))) for row in discs)
+    return jnp.max(jnp.int16(fixed.within(x - disc_x, y - disc_y, size + radius)), axis=0) > 0
 
 
 @jax.jit  # traced once for each shape

@@ -1,4 +1,4 @@
-"""Runs KinDER in a Python of its own, since it needs a NumPy that is too old for JAX.
+"""Runs KinDER or EnvPool, in a Python that need not have JAX.
 
 A request is a line of JSON: a function of this file and its arguments. The reply is another.
 """
@@ -52,9 +52,29 @@ def transitions(id: str, observations: list, actions: list) -> list[tuple[list, 
     return results
 
 
+def pong(batch: int, worlds: int, seed: int, steps: int) -> tuple[float, int, int]:
+    """Like `play`, in EnvPool's Pong. With more worlds than the batch it runs asynchronously."""
+    import envpool
+
+    env = envpool.make_gymnasium("Pong-v5", num_envs=worlds, batch_size=batch, seed=seed)
+    actions = np.random.default_rng(seed).integers(env.action_space.n, size=(steps // batch, batch))
+    env.async_reset()
+    for _ in range(worlds // batch):  # off the clock, since a first reset is slow
+        env.send(actions[0], env.recv()[-1]["env_id"])
+    began, episodes = time.perf_counter(), 0
+    for action in actions:
+        obs, _, terminated, truncated, info = env.recv()
+        env.send(action, info["env_id"])
+        episodes += int(np.count_nonzero(terminated | truncated))
+    seconds = time.perf_counter() - began
+    for _ in range(worlds // batch):  # leave no thread at work during another side's turn
+        env.recv()
+    return seconds, episodes, obs[0].nbytes
+
+
 if __name__ == "__main__":
     replies, sys.stdout = sys.stdout, sys.stderr  # its libraries print greetings
-    functions: dict[str, Any] = {each.__name__: each for each in (play, resets, transitions)}
+    functions: dict[str, Any] = {each.__name__: each for each in (play, resets, transitions, pong)}
     for line in sys.stdin:
         name, *arguments = json.loads(line)
         print(json.dumps(functions[name](*arguments)), file=replies, flush=True)
