@@ -1,9 +1,11 @@
 """A say in which loops the compiler makes."""
 
+from collections.abc import Sequence
 from typing import TypeVar
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 from jax import Array, lax
 
 T = TypeVar("T")
@@ -17,6 +19,14 @@ def once(tree: T) -> T:
     `lax.optimization_barrier` would say this plainly, but jax 0.10 drops it too early on a CPU.
     """
     return jax.tree.map(_divide_by_one, tree)
+
+
+def interleave(arrays: Sequence[Array]) -> Array:
+    """`jnp.stack` on a new last axis, in a form that vectorizes on a CPU."""
+    place, result = np.arange(len(arrays), dtype=np.int8), arrays[0][..., None]
+    for number, array in enumerate(arrays[1:], 1):
+        result = jnp.where(place == number, array[..., None], result)
+    return result
 
 
 def _divide_by_one(array: Array) -> Array:

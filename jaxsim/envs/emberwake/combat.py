@@ -56,7 +56,7 @@ def clash(state: EmberwakeState, rules: Rules) -> tuple[EmberwakeState, Array]:
         kind=once(jnp.where(dies, NOTHING, kind)),
         radius=creatures.radius - jnp.where(splits, puffcap.shrink, 0),
         speed=creatures.speed + hurry,
-        timer=once(creatures.timer + splits),
+        timer=creatures.timer + splits,
     )
     worth = jnp.where(creatures.kind == NOTHING, threats(kind, rules), 0)
     used = slots.unpack(slots.union(ember), EMBERS)

@@ -51,15 +51,14 @@ def by_kind(kind: Array, values: Mapping[int, Array | int], otherwise: Array | i
 def move(state: EmberwakeState, rules: Rules) -> Creatures:
     old, (x, y) = state.creatures, pixels(state.creatures)
     kind, skater = old.kind, rules.skater
-    way = once(fixed.direction(old.heading))
+    way = fixed.direction(old.heading)
 
     waits = (kind == SKATER) & (old.timer < skater.rest + skater.warning)
     dx, dy = fixed.along(way, jnp.where(waits, 0, old.speed))
     flow_x, flow_y = marsh.current_at(state.level, x, y)
     drifts = (kind == PUFFCAP) | (kind == HAAR)
     wanted = old.x + dx + jnp.where(drifts, flow_x, 0), old.y + dy + jnp.where(drifts, flow_y, 0)
-    wanted = once(wanted)
-    new_x, new_y = marsh.keep_in(*wanted, old.radius)
+    new_x, new_y = once(marsh.keep_in(*wanted, old.radius))
     aground = marsh.on_land(state.level, new_x >> FINE, new_y >> FINE, old.radius)
     aground = once(aground & (kind != HAAR))
 
@@ -75,7 +74,7 @@ def move(state: EmberwakeState, rules: Rules) -> Creatures:
     leans, wobble = (old.timer * _BEAT + SLOT * 37) & 64 == 0, rules.flitter.wobble
     turn += jnp.where(kind == FLITTER, jnp.where(leans, wobble, -wobble), 0)
     # Always swerving the same way leads round an islet. A skater keeps to its line.
-    hindered = (aground | (new_x != wanted[0]) | (new_y != wanted[1])) & (kind != SKATER)
+    hindered = (aground | marsh.at_edge(new_x, new_y, old.radius)) & (kind != SKATER)
     turn = jnp.where(hindered, _SWERVE, turn)
 
     active = old.surfaced & (kind != REEDPIPE)

@@ -17,7 +17,7 @@ from jaxsim.core.fusion import once
 from jaxsim.core.levels import LevelFile, Source, digest
 from jaxsim.core.masked import select, update_where
 from jaxsim.core.pixels import DrawnEnvironment
-from jaxsim.envs.emberwake import drawing, generator, observations, rules
+from jaxsim.envs.emberwake import drawing, entities, generator, rules, vector
 from jaxsim.envs.emberwake.config import PRESETS, Config, Rules
 from jaxsim.envs.emberwake.files import read_config, read_levels
 from jaxsim.envs.emberwake.state import (
@@ -112,7 +112,7 @@ class Emberwake(DrawnEnvironment[EmberwakeState]):
 
     def begin(self, key: Array, level: Level, params: Any) -> tuple[Array, EmberwakeState]:
         state = rules.begin(level, params.lives)
-        return self.get_obs(state, params), state
+        return _observe(self, True, state, params.rules), state
 
     def step_env(
         self, key: Array, state: EmberwakeState, action: Any, params: Any = None
@@ -128,7 +128,7 @@ class Emberwake(DrawnEnvironment[EmberwakeState]):
         return self.get_obs(after, params), after, reward, self.is_terminated(after), info
 
     def describe(self, state: EmberwakeState) -> Info:
-        left = observations.beacons_left(state)
+        left = state.beacons_left
         return {
             "score": state.score,
             "level": state.level.number,
@@ -155,7 +155,7 @@ class Emberwake(DrawnEnvironment[EmberwakeState]):
         return state.lives <= 0
 
     def get_obs(self, state: EmberwakeState, params: Any = None, key: Any = None) -> Array:
-        return _observe(self, state, self._packed(params))
+        return _observe(self, False, state, self._packed(params))
 
     def render(self, state: EmberwakeState, params: Any = None) -> Array:
         """A 480 by 640 picture. With `render_mode="human"` it is shown too, unless it is traced."""
@@ -169,11 +169,9 @@ class Emberwake(DrawnEnvironment[EmberwakeState]):
 
     def observation_space(self, params: Params | None = None) -> Box:
         if self.obs == "vector":
-            return Box(-1, 1, (len(observations.FEATURES),), jnp.float32)
+            return Box(-1, 1, (len(vector.FEATURES),), jnp.float32)
         if self.obs == "entities":
-            return Box(
-                -(2**15), 2**15 - 1, (observations.NUM_ROWS, len(observations.COLUMNS)), jnp.int16
-            )
+            return Box(0, 255, entities.SHAPE, jnp.uint8)
         return self.pixel_space
 
     def _packed(self, params: Any) -> Any:
@@ -181,22 +179,22 @@ class Emberwake(DrawnEnvironment[EmberwakeState]):
 
 
 @jax.jit
-def _entities(state: EmberwakeState, packed: Array) -> observations.Entities:
-    return observations.entities(state, Rules(packed))
+def _entities(state: EmberwakeState, packed: Array) -> entities.Entities:
+    return entities.entities(state, Rules(packed))
 
 
-@jax.jit(static_argnums=0)  # traced once, for both reset and step
-def _observe(env: Emberwake, state: EmberwakeState, packed: Array) -> Array:
+@jax.jit(static_argnums=(0, 1))
+def _observe(env: Emberwake, empty: bool, state: EmberwakeState, packed: Array) -> Array:
     if env.obs == "vector":
-        return observations.vector(state, Rules(packed))
+        return vector.vector(state, empty)
     if env.obs == "entities":
-        return observations.table(state, Rules(packed))
-    return drawing.draw(state, Rules(packed), env.config, env.pixels, env.grayscale)
+        return entities.table(state, Rules(packed), empty)
+    return drawing.draw(state, packed, env.config, env.pixels, env.grayscale, empty)
 
 
 @jax.jit(static_argnums=0)
 def _render(config: Config, state: EmberwakeState, packed: Array) -> Array:
-    return drawing.draw(state, Rules(packed), config, (HEIGHT, WIDTH), False)
+    return drawing.draw(state, packed, config, (HEIGHT, WIDTH))
 
 
 @jax.jit

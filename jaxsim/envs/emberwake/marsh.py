@@ -42,6 +42,12 @@ def keep_in(x: Array, y: Array, radius: Array) -> tuple[Array, Array]:
     return jnp.clip(x, edge, (WIDTH << FINE) - edge), jnp.clip(y, edge, (HEIGHT << FINE) - edge)
 
 
+def at_edge(x: Array, y: Array, radius: Array) -> Array:
+    """Whether `keep_in` has stopped a disc."""
+    room = jnp.minimum(jnp.minimum(x, (WIDTH << FINE) - x), jnp.minimum(y, (HEIGHT << FINE) - y))
+    return room <= radius << FINE
+
+
 def current_at(level: Level, x: Array, y: Array) -> tuple[Array, Array]:
     """The water's speed, in sixteenths of a pixel each tick. A positive whirl is clockwise."""
     drift_x, drift_y, whirl = level.current

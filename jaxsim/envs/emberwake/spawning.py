@@ -60,11 +60,11 @@ def spawn(key: Array, state: EmberwakeState, rules: Rules) -> EmberwakeState:
     parent = slots.first((creatures.kind == PUFFCAP) & (creatures.timer > 0))
     parts = parent < CREATURES
     new = once(select(parts, _twin(creatures, parent), ripple))
-    slot = _free_slot(creatures, new.kind)
-    slot = once(jnp.where(parts | ((opening | (due & accepted)) & fits), slot, -1))
-    surfaces = once((slot >= 0) & ~parts)
+    free = _free_slot(creatures, new.kind)
+    surfaces = once(~parts & (opening | (due & accepted)) & fits & (free >= 0))
+    slot = once(jnp.where(parts | surfaces, free, -1))
 
-    parted = jnp.int16(once(jnp.where(slot >= 0, parent, -1)) == SLOT)
+    parted = jnp.int16(once(jnp.where(free >= 0, parent, -1)) == SLOT)
     return state.replace(
         creatures=select(slot == SLOT, new, creatures.replace(timer=creatures.timer - parted)),
         waiting=state.waiting - (surfaces & (slots.numbers(len(CAST)) == owed)),

@@ -72,8 +72,8 @@ def _spike(u: ndarray, v: ndarray, phase: float) -> ndarray:
 
 
 def _ripple(u: ndarray, v: ndarray, phase: float) -> ndarray:
-    r, radius = _norm(u, v), 0.3 + 0.7 * phase
-    return (1 - 0.2 * phase) * (_ring(r, radius, 0.11) | _ring(r, radius - 0.4, 0.08))
+    r, radius = _norm(u, v), 0.94 - 0.7 * phase
+    return (0.8 + 0.2 * phase) * (_ring(r, radius, 0.11) | _ring(r, radius - 0.4, 0.08))
 
 
 def _seed(u: ndarray, v: ndarray, phase: float) -> ndarray:
@@ -151,17 +151,13 @@ def figures(config: Config) -> dict[str, Sprite]:
     }
 
 
-def dots(config: Config) -> dict[str, Sprite]:
-    """The sprites of a second, smaller atlas."""
-    return {
-        "speck": Sprite(_dot, FOAM, 1.3, least=0.5),
-        "line": Sprite(_dot, VIOLET, 1.8, least=0.5),
-    }
+# A second, smaller atlas: specks of foam, and then the dots of a skater's line.
+DOTS = Sprite(_dot, FOAM, 1.3, least=0.5), Sprite(_dot, VIOLET, 2, least=0.5)
 
 
 @functools.lru_cache(maxsize=16)
 def atlas(sprites: tuple[Sprite, ...], scale: tuple[float, float], grayscale: bool) -> ndarray:
-    """uint8 (sprites * PHASES, height, width, channels), with odd sides and centred shapes.
+    """uint8 (sprites * PHASES, channels, height, width), with odd sides and centred shapes.
 
     `scale` is the picture's pixels to one of the field's, down and across.
     """
@@ -182,5 +178,5 @@ def atlas(sprites: tuple[Sprite, ...], scale: tuple[float, float], grayscale: bo
             cover = light.reshape(-1, _SAMPLES, len(across) // _SAMPLES, _SAMPLES).mean(axis=(1, 3))
             # Stretch a thin shape's best pixel to its full colour, or its grey would mislead.
             cover *= light.max() / max(cover.max(), 1e-9)
-            pictures.append(cover[..., None].round(6) * colour)
+            pictures.append(cover.round(6) * colour[:, None, None])
     return np.rint(pictures).astype(np.uint8)

@@ -19,11 +19,11 @@ NOWHERE = -1000  # the x and y of an absent islet or beacon, in pixels
 KINDS = (
     *("nothing", "flitter", "skater", "puffcap", "shellback", "coil", "reedpipe", "haar"),
     *("bead", "ripple", "pod", "ember", "bolt", "beacon", "lit_beacon", "islet"),
-    *("skiff", "gun", "shield", "current"),
+    *("skiff", "gun", "shield", "lives", "current"),
 )
 NOTHING, FLITTER, SKATER, PUFFCAP, SHELLBACK, COIL, REEDPIPE, HAAR = range(8)
 BEAD, RIPPLE, POD, EMBER, BOLT, BEACON, LIT_BEACON, ISLET = range(8, 16)
-SKIFF, GUN, SHIELD, CURRENT = range(16, 20)
+SKIFF, GUN, SHIELD, LIVES, CURRENT = range(16, 21)
 CAST = KINDS[FLITTER : HAAR + 1]
 
 CREATURES, BOLTS, EMBERS, BEACONS, ISLETS = 96, 8, 16, 5, 6
@@ -134,6 +134,10 @@ class EmberwakeState(struct.PyTreeNode):
     clock: Array  # (), ticks on this level, up to an int16's limit
     pause: Array  # (), until play goes on
     won: Array  # bool (), whether the next level follows the pause
+
+    @property
+    def beacons_left(self) -> Array:
+        return (self.level.has_beacon & ~self.beacons.lit).sum(dtype="int32")
 
 
 def pixels(thing: Any) -> tuple[Array, Array]:
