@@ -13,6 +13,7 @@ from jaxsim.core.fusion import once
 from jaxsim.core.policy import unwrap
 from jaxsim.envs.emberwake import marsh
 from jaxsim.envs.emberwake import state as s
+from jaxsim.envs.emberwake.combat import meets_shell
 from jaxsim.envs.emberwake.config import Rules
 from jaxsim.envs.emberwake.creatures import beads
 from jaxsim.envs.emberwake.state import EmberwakeState, pixels
@@ -74,7 +75,6 @@ def _move_costs(state: EmberwakeState, goal: Array, rules: Rules) -> Array:
         fixed.direction(jnp.append(0, _COMPASS).astype(jnp.int16)), rules.skiff.speed * _MOVES
     )
     speed_x, speed_y = _velocities(state, rules)
-    harmful = creatures.surfaced & (creatures.kind != s.HAAR)
     soon = (pods.life > 0) & (pods.life < rules.reedpipe.burst + 22)
 
     danger = jnp.zeros(len(_MOVES), jnp.int32)
@@ -85,7 +85,7 @@ def _move_costs(state: EmberwakeState, goal: Array, rules: Rules) -> Array:
         x, y = once((jnp.where(aground, x, new_x), jnp.where(aground, y, new_y)))
         moved = creatures.replace(x=creatures.x + speed_x * ticks, y=creatures.y + speed_y * ticks)
         for things, radius, present in (
-            (moved, creatures.radius, harmful),
+            (moved, creatures.radius, creatures.solid),
             (tail, rules.coil.radius, tail.life > 0),
             (pods, rules.reedpipe.blast - _WARY // 2, soon),
         ):
@@ -124,10 +124,7 @@ def _aim(state: EmberwakeState, feeding: Array, rules: Rules) -> tuple[Array, Ar
     way_x, way_y = fixed.direction(way * (fixed.TURN // 8))
     aside, distance = abs((dx >> 1) * way_y - (dy >> 1) * way_x) >> 5, fixed.length(dx, dy)
 
-    shell = rules.shellback.shell
-    meeting = way * (fixed.TURN // 8) - creatures.heading + fixed.TURN // 2 + (shell >> 1)
-    shielded = (creatures.kind == s.SHELLBACK) & (meeting & (fixed.TURN - 1) < shell)
-    target = creatures.surfaced & (creatures.kind != s.HAAR) & ~shielded
+    target = creatures.solid & ~meets_shell(way * (fixed.TURN // 8), creatures, rules)
     target &= (aside < creatures.radius + rules.gun.radius + 4) & (distance < _RANGE)
     target &= (creatures.kind != s.PUFFCAP) | (distance < 50)
     best = slots.least(jnp.where(target, distance * 8 + way, _RANGE * 8))

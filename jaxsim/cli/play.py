@@ -62,9 +62,8 @@ def main(
         keep()  # a file that cannot be written should fail now, not after a good game
         play(env, params, window, seed, speed, keep)
     for number, game in enumerate(played, 1):
-        show(
-            f"Game {number}, seed {game.seed}: {len(game.actions):,} steps, reward {game.reward:,.2f}"
-        )
+        outcome = f"{len(game.actions):,} steps, reward {game.reward:,.2f}"
+        show(f"Game {number}, seed {game.seed}: {outcome}")
     if save is not None:
         show(f"Saved {save}")
 

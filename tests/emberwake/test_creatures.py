@@ -55,7 +55,9 @@ def test_a_bolt_splits_a_puffcap_twice_and_then_pops_it():
         add(state, "puffcap", 360, 240, UP, radius=radius)
         state = run(run(state, aim=RIGHT), 4)
         alive = state.creatures.kind == s.PUFFCAP
-        pieces.append((state.creatures.radius[alive].tolist(), state.creatures.heading[alive].tolist()))
+        pieces.append(
+            (state.creatures.radius[alive].tolist(), state.creatures.heading[alive].tolist())
+        )
     assert pieces == [([12, 12], [0, 512]), ([8, 8], [0, 512]), ([], [])]
 
 
@@ -85,7 +87,9 @@ def test_half_a_puffcap_waits_for_a_free_slot():
     assert count(run(state, 3), "puffcap") == 2
 
 
-@pytest.mark.parametrize(("facing", "survives"), [(LEFT, True), (m.UP_LEFT, True), (UP, False), (RIGHT, False)])
+@pytest.mark.parametrize(
+    ("facing", "survives"), [(LEFT, True), (m.UP_LEFT, True), (UP, False), (RIGHT, False)]
+)
 def test_only_a_shellbacks_front_turns_bolts_away(facing, survives):
     state = scene()
     add(state, "shellback", 370, 240, facing)

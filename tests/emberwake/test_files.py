@@ -106,7 +106,16 @@ def test_a_bad_file_is_refused_by_key(load, text, message):
 
 @pytest.mark.parametrize(
     "option",
-    [{"level": 0}, {"lives": 0}, {"godmode": 1}, {"frame_skip": 0}, {"preset": "fast"}, {"render_mode": "ansi"}, {"fps": 0}, {"config_path": 5}],
+    [
+        {"level": 0},
+        {"lives": 0},
+        {"godmode": 1},
+        {"frame_skip": 0},
+        {"preset": "fast"},
+        {"render_mode": "ansi"},
+        {"fps": 0},
+        {"config_path": 5},
+    ],
 )
 def test_a_bad_option_is_refused_by_name(option):
     with pytest.raises(ValueError, match=next(iter(option))):

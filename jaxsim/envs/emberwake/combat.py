@@ -17,7 +17,6 @@ from jaxsim.envs.emberwake.state import (
     EMBERS,
     FINE,
     FLITTER,
-    HAAR,
     NOTHING,
     PUFFCAP,
     SHELLBACK,
@@ -43,7 +42,7 @@ def clash(state: EmberwakeState, rules: Rules) -> tuple[EmberwakeState, Array]:
     creatures, kind, puffcap = state.creatures, state.creatures.kind, rules.puffcap
     bolts, bolt = _fly(state, rules)
     nearest = _nearest_ember(state)
-    warmed = _solid(creatures) & (nearest >> FINE < creatures.radius + rules.wake.radius)
+    warmed = creatures.solid & (nearest >> FINE < creatures.radius + rules.wake.radius)
     ember = once(jnp.where(warmed, 1 << (nearest & (EMBERS - 1)), 0))
 
     shot, burns = bolt & (2**BOLTS - 1) != 0, (ember != 0) & (kind != COIL)
@@ -69,10 +68,6 @@ def clash(state: EmberwakeState, rules: Rules) -> tuple[EmberwakeState, Array]:
     return state, slots.total(jnp.where(burns, 2 * worth, worth))
 
 
-def _solid(creatures: Creatures) -> Array:
-    return creatures.surfaced & (creatures.kind != HAAR)
-
-
 def _fly(state: EmberwakeState, rules: Rules) -> tuple[Bolts, Array]:
     """The moved bolts, and a word for each creature with a bit for the bolt that it stops.
 
@@ -85,9 +80,7 @@ def _fly(state: EmberwakeState, rules: Rules) -> tuple[Bolts, Array]:
 
     # A bolt sweeps a box along its path. Measure ahead and aside of it, in 32nds of a pixel.
     mid_x, mid_y = (old.x + new.x) >> (FINE + 1), (old.y + new.y) >> (FINE + 1)
-    across, down = once(
-        (jnp.sign(way[0]) * (abs(way[0]) >> 1), jnp.sign(way[1]) * (abs(way[1]) >> 1))
-    )
+    across, down = once([lax.div(each, np.int16(2)) for each in way])
     ahead, aside = once((mid_x * across + mid_y * down, mid_x * down - mid_y * across))
     tags = (8 << slots.numbers(BOLTS)) + (old.heading >> 7)  # its bit, and its compass direction
     tags = once(jnp.where((old.life > 0) & (old.glanced == 0), tags, 0))
@@ -96,11 +89,15 @@ def _fly(state: EmberwakeState, rules: Rules) -> tuple[Bolts, Array]:
     gap = jnp.maximum(beyond, abs(x * down - y * across - aside))
     tag = jnp.max(jnp.where(gap < (creatures.radius + rules.gun.radius) << 5, tags, 0), axis=0)
 
+    bit = jnp.where(creatures.solid, tag >> 3, 0)
+    return new, once(jnp.where(meets_shell(tag << 7, creatures, rules), bit << BOLTS, bit))
+
+
+def meets_shell(heading: Array, creatures: Creatures, rules: Rules) -> Array:
+    """Whether a bolt on this heading would strike a shellback's front."""
     shell = rules.shellback.shell
-    meeting = (tag << 7) - creatures.heading + fixed.TURN // 2 + (shell >> 1)
-    glances = (creatures.kind == SHELLBACK) & (meeting & (fixed.TURN - 1) < shell)
-    bit = jnp.where(_solid(creatures), tag >> 3, 0)
-    return new, once(jnp.where(glances, bit << BOLTS, bit))
+    angle = (heading - creatures.heading + fixed.TURN // 2 + (shell >> 1)) & (fixed.TURN - 1)
+    return (creatures.kind == SHELLBACK) & (angle < shell)
 
 
 def _land(state: EmberwakeState, bolts: Bolts, word: Array, rules: Rules) -> Bolts:
@@ -147,7 +144,7 @@ def is_struck(state: EmberwakeState, rules: Rules) -> Array:
     creatures, tail, pods = state.creatures, beads(state), state.pods
     bursts = (pods.life > 0) & (pods.life <= rules.reedpipe.burst)
     return (
-        touches(creatures, creatures.radius, _solid(creatures))
+        touches(creatures, creatures.radius, creatures.solid)
         | touches(tail, rules.coil.radius, tail.life > 0)
         | touches(pods, blast_radius(pods.life, rules), bursts)
     )

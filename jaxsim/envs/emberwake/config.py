@@ -326,10 +326,10 @@ class Rules(SimpleNamespace):
         super().__init__(**{part: _Part(packed, part) for part in Config.model_fields})
         self._packed = packed
 
-    def cast(self, name: str) -> Array:
-        """A number that every kind of creature has, for each of the seven."""
-        return self._packed[np.array([_PLACES[kind, name] for kind in CAST])]
+    def select(self, names: Iterable[tuple[str, str]]) -> Array:
+        """Several numbers, each named by its section and key, as one array."""
+        return self._packed[np.array([_PLACES[name] for name in names], np.int32)]
 
     def each(self, name: str) -> list[Array]:
-        """The same as seven scalars, which fuse into what uses them."""
+        """A number that every kind of creature has, for each of the seven."""
         return [getattr(getattr(self, kind), name) for kind in CAST]

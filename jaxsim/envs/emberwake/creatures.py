@@ -147,7 +147,7 @@ def beads(state: EmberwakeState) -> Markers:
 def lob(state: EmberwakeState, rules: Rules) -> Markers:
     """Each reedpipe sends a pod to where the skiff is, once its last has burst."""
     creatures, reedpipe = state.creatures, rules.reedpipe
-    due = (creatures.kind == REEDPIPE) & (creatures.timer == reedpipe.reload // 4)
+    due = (creatures.kind == REEDPIPE) & (creatures.timer == reedpipe.reload >> 2)
     pods = state.pods.replace(life=count_down(state.pods.life))
     new = Markers(state.skiff.x, state.skiff.y, reedpipe.flight + reedpipe.burst)
     return once(select(due[REEDPIPES] & (pods.life == 0), new, pods))

@@ -46,7 +46,12 @@ def draw(
 
 
 def _draw(
-    config: Config, size: tuple[int, int], grayscale: bool, empty: bool, state: EmberwakeState, packed: Array
+    config: Config,
+    size: tuple[int, int],
+    grayscale: bool,
+    empty: bool,
+    state: EmberwakeState,
+    packed: Array,
 ) -> Array:
     rules = Rules(packed)
     scale, cast = (size[0] / s.HEIGHT, size[1] / s.WIDTH), sprites.figures(config)
@@ -110,7 +115,10 @@ def _specks(state: EmberwakeState) -> Places:
     """Foam that fades in and out as it drifts, to show the current."""
     age = (state.clock + slots.numbers(_SPECKS.shape[1]) * 21) & 63
     flow_x, flow_y = marsh.current_at(state.level, *_SPECKS)
-    x, y = _SPECKS[0] + (flow_x * (age - 32) >> s.FINE), _SPECKS[1] + (flow_y * (age - 32) >> s.FINE)
+    x, y = (
+        _SPECKS[0] + (flow_x * (age - 32) >> s.FINE),
+        _SPECKS[1] + (flow_y * (age - 32) >> s.FINE),
+    )
     brightness = jnp.minimum(jnp.minimum(age, 63 - age), PHASES - 1)
     return jnp.where(marsh.on_land(state.level, x, y), -1, brightness), x, y
 
@@ -121,7 +129,9 @@ def _lines(creatures: Entities, rules: Rules) -> Places:
     skater, dots = rules.skater, 1 + slots.numbers(_LINE_DOTS)[:, None]
     warns = (kind == s.SKATER) & (timer >= skater.rest) & (timer < skater.rest + skater.warning)
     dash = jnp.minimum(jnp.int32(skater.speed) * skater.dash >> s.FINE, s.WIDTH)
-    dx, dy = once(fixed.along(fixed.direction(heading), jnp.int16(dash) * 4 // _LINE_DOTS))
+    dx, dy = once(
+        fixed.along(fixed.direction(heading), lax.div(jnp.int16(4 * dash), np.int16(_LINE_DOTS)))
+    )
     sprite = jnp.where(once(warns), 2 * PHASES - dots, -1)
     sprite, x, y = once((sprite, x + (dx * dots >> 2), y + (dy * dots >> 2)))
     return sprite.ravel(), x.ravel(), y.ravel()

@@ -125,4 +125,6 @@ def _bytes(rows: Entities) -> Array:
     # x and y are in steps of 2.5 pixels, to fit.
     x, y, detail = rows.x * 51 >> 7, rows.y * 51 >> 7, jnp.minimum(rows.detail, 255)
     columns = 1, rows.kind, x, y, rows.heading >> 2, detail
-    return interleave(once([jnp.uint8(jnp.where(rows.kind != s.NOTHING, each, 0)) for each in columns]))
+    return interleave(
+        once([jnp.uint8(jnp.where(rows.kind != s.NOTHING, each, 0)) for each in columns])
+    )

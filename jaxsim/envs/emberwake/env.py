@@ -147,7 +147,8 @@ class Emberwake(DrawnEnvironment[EmberwakeState]):
         """An action's move and aim. One that is out of range does nothing."""
         action, ways = jnp.asarray(action), 8 if self.always_move else 9
         valid = (action >= 0) & (action < ways * ways)
-        move, aim = jnp.divmod(jnp.where(valid, action, 0).astype(jnp.int16), ways)
+        action = jnp.where(valid, action, 0).astype(jnp.int16)
+        move, aim = lax.div(action, np.int16(ways)), lax.rem(action, np.int16(ways))
         offset = jnp.int16(valid & self.always_move)
         return move + offset, aim + offset
 

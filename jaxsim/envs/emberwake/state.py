@@ -80,6 +80,11 @@ class Creatures(struct.PyTreeNode):
     def surfaced(self) -> Array:
         return (self.kind != NOTHING) & (self.timer >= 0)
 
+    @property
+    def solid(self) -> Array:
+        """Whether it can hurt and be hurt."""
+        return self.surfaced & (self.kind != HAAR)
+
 
 class Trails(struct.PyTreeNode):
     """Where each coil's head has been, newest first. Its beads slide from point to point."""

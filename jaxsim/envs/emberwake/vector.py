@@ -55,7 +55,7 @@ def _sectors(state: EmberwakeState) -> list[Array]:
     creatures, ways, skiff = state.creatures, slots.numbers(8), pixels(state.skiff)
     x, y = pixels(creatures)
     dx, dy = x - skiff[0], y - skiff[1]
-    seen = creatures.surfaced & (creatures.kind != s.HAAR) & ~marsh.in_fog(creatures, x, y)
+    seen = creatures.solid & ~marsh.in_fog(creatures, x, y)
     ranked = once((jnp.minimum(fixed.length(dx, dy) >> 2, 254) << 7) + SLOT)
     sector = once(jnp.where(seen, fixed.octant(dx, dy), -1))
     nearest = slots.least(jnp.where(sector == ways[:, None], ranked, _NONE))

@@ -83,7 +83,9 @@ def _depth(grid: Grid, x: Array, y: Array, radius: Array, base: Any = 0) -> Arra
     def terms(places: np.ndarray, middle: Array, base: Any) -> Array:
         halves = abs(np.rint(2 * places).astype(np.int16) - 2 * middle[:, None])
         # In 160ths of the radius, whose square is 256 times _RIM.
-        offset = jnp.uint16(jnp.minimum(halves, 3 * jnp.maximum(radius, 4))) * jnp.uint16(inverse) >> 8
+        offset = (
+            jnp.uint16(jnp.minimum(halves, 3 * jnp.maximum(radius, 4))) * jnp.uint16(inverse) >> 8
+        )
         return jnp.uint8(jnp.minimum(jnp.int16(offset * offset >> 8) + base, _BEYOND))
 
     base = jnp.where(radius > 0, jnp.int16(base)[..., None], _BEYOND)
