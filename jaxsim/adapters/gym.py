@@ -34,7 +34,7 @@ class GymEnv(gymnasium.Env):
     def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[Any, dict[str, Any]]:
         super().reset(seed=seed)
         words = self.np_random.integers(2**32, size=2, dtype=np.uint32)
-        self._key = jax.random.wrap_key_data(words, impl="threefry2x32")
+        self._key = jax.random.wrap_key_data(jax.device_put(words), impl="threefry2x32")
         obs, self.state, info = _reset(self.env, self._key, self.params)
         return np.array(obs), self._finish(info)
 

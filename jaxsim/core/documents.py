@@ -34,7 +34,7 @@ def read_yaml(path: Path, max_bytes: int) -> Any:
         return yaml.load(text, _Loader)
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark
-        place = mark and f"line {mark.line + 1}, column {mark.column + 1}"
+        place = f"line {mark.line + 1}, column {mark.column + 1}" if mark else None
         cause = " ".join(filter(None, (error.context, error.problem)))
         raise LevelError(path, place, f"malformed YAML: {cause}") from None
     except (yaml.YAMLError, ValueError) as error:

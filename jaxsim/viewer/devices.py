@@ -1,6 +1,7 @@
 """The keyboard and any gamepads, as two sticks and a few commands."""
 
 import importlib
+from collections.abc import Mapping
 from typing import Any
 
 from jaxsim.render.window import import_pygame
@@ -36,7 +37,7 @@ class Devices:
         self._held: set[str] = set()
         self._tapped: set[str] = set()  # since the last step, so that a quick tap is not lost
 
-    def _bind(self, prefix: str, clusters: dict[str, tuple[str, ...]]) -> dict[int, str]:
+    def _bind(self, prefix: str, clusters: Mapping[str, tuple[str, ...]]) -> dict[int, str]:
         return {
             getattr(self.pygame, prefix + name): f"{stick} {way}"
             for stick, rows in clusters.items()

@@ -106,8 +106,8 @@ def swarmed(state: EmberwakeState) -> tuple[Array, Array, Array]:
 def _goals(state: EmberwakeState) -> tuple[Array, Array]:
     """Flitters want the brightest light, coils the nearest ember, and the rest the skiff."""
     kind, skiff = state.creatures.kind, pixels(state.skiff)
-    *beacon, heat = swarmed(state)
-    light = select(heat > state.skiff.heat, tuple(beacon), skiff)
+    beacon_x, beacon_y, heat = swarmed(state)
+    light = select(heat > state.skiff.heat, (beacon_x, beacon_y), skiff)
     goal = select(kind == FLITTER, once(light), skiff)
 
     meals = jax.tree.map(lambda column: cells.take(column, state.trails.meal), state.embers)

@@ -24,7 +24,7 @@ from jaxsim.render.stamps import stamp
 _LARGE = 200 * 200  # pixels
 _LINE_DOTS = 8
 # Steps of irrational length scatter points evenly, with no pattern to see.
-_SPECKS = np.int16(np.arange(1, 33) * np.array([[0.7549], [0.5698]]) % 1 * [[s.WIDTH], [s.HEIGHT]])
+_SPECKS = np.outer([0.7549, 0.5698], np.arange(1, 33)) % 1 * [[s.WIDTH], [s.HEIGHT]]
 Places = tuple[Array, Array, Array]  # sprites, negative for none, with their x and y
 
 
@@ -114,11 +114,9 @@ def _figures(seen: Entities, rules: Rules, names: list[str]) -> Places:
 def _specks(state: EmberwakeState) -> Places:
     """Foam that fades in and out as it drifts, to show the current."""
     age = (state.clock + slots.numbers(_SPECKS.shape[1]) * 21) & 63
-    flow_x, flow_y = marsh.current_at(state.level, *_SPECKS)
-    x, y = (
-        _SPECKS[0] + (flow_x * (age - 32) >> s.FINE),
-        _SPECKS[1] + (flow_y * (age - 32) >> s.FINE),
-    )
+    x, y = jnp.int16(_SPECKS)
+    flow_x, flow_y = marsh.current_at(state.level, x, y)
+    x, y = x + (flow_x * (age - 32) >> s.FINE), y + (flow_y * (age - 32) >> s.FINE)
     brightness = jnp.minimum(jnp.minimum(age, 63 - age), PHASES - 1)
     return jnp.where(marsh.on_land(state.level, x, y), -1, brightness), x, y
 

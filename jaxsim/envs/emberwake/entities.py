@@ -94,6 +94,7 @@ def landmarks(state: EmberwakeState) -> Entities:
     """Beacons, islets and the skiff, which fog never hides."""
     level, skiff, beacons = state.level, state.skiff, state.beacons
     (x, y), (drift_x, drift_y, whirl) = pixels(skiff), _per_second(level.current)
+    (beacon_x, beacon_y), (islet_x, islet_y, radius) = level.beacons, level.islets
     own = [
         (s.SKIFF, x, y, skiff.heading, skiff.heat >> s.HEAT),
         (s.GUN, x, y, skiff.aim, skiff.locked),
@@ -102,8 +103,10 @@ def landmarks(state: EmberwakeState) -> Entities:
         (s.CURRENT, s.WIDTH // 2 + drift_x, s.HEIGHT // 2 + drift_y, 0, 128 + whirl),
     ]
     return join(
-        _rows(level.has_beacon, s.BEACON + beacons.lit, *level.beacons, 0, beacons.heat >> s.HEAT),
-        _rows(level.islets[2] > 0, s.ISLET, *level.islets[:2], 0, level.islets[2]),
+        _rows(
+            level.has_beacon, s.BEACON + beacons.lit, beacon_x, beacon_y, 0, beacons.heat >> s.HEAT
+        ),
+        _rows(radius > 0, s.ISLET, islet_x, islet_y, 0, radius),
         Entities(*(jnp.array(column, jnp.int16) for column in zip(*own, strict=True))),
     )
 

@@ -125,7 +125,8 @@ def build_level(plan: LevelPlan, number: int) -> Level:
         "opening": [plan.creatures.get(name, 0) for name in s.CAST],
     }
     arrays: dict[str, Any] = {name: np.rint(x).astype(np.int16) for name, x in fields.items()}
-    return Level(**arrays | {"number": np.int32(number)})
+    arrays["number"] = np.int32(number)
+    return Level(**arrays)
 
 
 def _why_unwinnable(plan: LevelPlan, config: Config) -> tuple[str, str] | None:

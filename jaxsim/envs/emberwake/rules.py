@@ -15,6 +15,7 @@ from jaxsim.envs.emberwake.state import (
     CREATURES,
     EMBERS,
     FINE,
+    NOTHING,
     PODS,
     ROOM,
     TAIL,
@@ -39,6 +40,7 @@ def _zeros(count: int, *shape: int) -> list[Array]:
 def begin(level: Level, lives: Array | int) -> EmberwakeState:
     """A game at the start of `level`."""
     zero, no, (x, y) = jnp.int16(0), jnp.bool_(False), level.start << FINE
+    unlit = jnp.zeros(BEACONS, bool)
     return EmberwakeState(
         time=jnp.int32(0),
         score=jnp.int32(0),
@@ -51,7 +53,7 @@ def begin(level: Level, lives: Array | int) -> EmberwakeState:
         bolts=Bolts(*_zeros(5, BOLTS)),
         embers=Markers(*_zeros(3, EMBERS)),
         pods=Markers(*_zeros(3, PODS)),
-        beacons=Beacons(*_zeros(1, BEACONS), *[jnp.zeros(BEACONS, bool)] * 2, zero),
+        beacons=Beacons(jnp.zeros(BEACONS, jnp.int16), unlit, unlit, zero),
         waiting=level.opening,
         stirring=jnp.int32(0),
         bounty=level.budget,
@@ -80,6 +82,7 @@ def tick(
 def _play(
     key: Array, state: EmberwakeState, move: Array, aim: Array, godmode: Array, rules: Rules
 ) -> EmberwakeState:
+    # A slot that is emptied in this tick waits for the next, so nothing seems to become another.
     old = state
     sailed = skiff.sail(state.skiff, move, state.level, rules)
     armed, bolts = skiff.fire(sailed, state.bolts, aim, rules)
@@ -95,9 +98,9 @@ def _play(
     state, earned = combat.clash(state, rules)
     state = _tend_beacons(state, earned, rules)
     hurt = combat.is_struck(state, rules) & (state.skiff.safe == 0) & ~godmode & ~state.won
-    state = _suffer(state, once(hurt), rules)
+    state = _suffer(state, once(hurt), old.embers.life == 0, rules)
     state = state.replace(embers=skiff.drift(state.embers, state.level))
-    return spawning.spawn(key, state, rules)
+    return spawning.spawn(key, state, old.creatures.kind == NOTHING, rules)
 
 
 def _tend_beacons(state: EmberwakeState, earned: Array, rules: Rules) -> EmberwakeState:
@@ -127,13 +130,13 @@ def _tend_beacons(state: EmberwakeState, earned: Array, rules: Rules) -> Emberwa
     )
 
 
-def _suffer(state: EmberwakeState, hurt: Array, rules: Rules) -> EmberwakeState:
+def _suffer(state: EmberwakeState, hurt: Array, vacant: Array, rules: Rules) -> EmberwakeState:
     """Lose a life, if the skiff is hurt."""
     boat = state.skiff.replace(safe=count_down(state.skiff.safe))
     doused = boat.replace(heat=jnp.int16(0), locked=jnp.bool_(False), safe=rules.skiff.safety)
     return state.replace(
         lives=state.lives - hurt,
         skiff=select(hurt, doused, boat),
-        embers=skiff.scatter(boat, hurt * boat.heat, state.embers, rules),
+        embers=skiff.scatter(boat, hurt * boat.heat, state.embers, vacant, rules),
         pause=jnp.where(hurt, rules.effects.life_pause, state.pause),
     )

@@ -96,12 +96,12 @@ def shed(state: EmberwakeState, moved: Array, rules: Rules) -> EmberwakeState:
     )
 
 
-def scatter(skiff: Skiff, heat: Array, embers: Markers, rules: Rules) -> Markers:
+def scatter(skiff: Skiff, heat: Array, embers: Markers, vacant: Array, rules: Rules) -> Markers:
     """Turn heat into a ring of embers round the skiff, in those of the last slots that are free."""
     dx, dy = fixed.along(fixed.direction(jnp.asarray(_RING)), rules.wake.ring)
     ring = Markers(skiff.x + (dx << FINE), skiff.y + (dy << FINE), rules.wake.life)
     afforded = (EMBERS - slots.numbers(EMBERS)) * jnp.int32(rules.wake.cost) <= heat
-    return select(afforded & (embers.life == 0), ring, embers)
+    return select(afforded & vacant & (embers.life == 0), ring, embers)
 
 
 def drift(embers: Markers, level: Level) -> Markers:

@@ -24,7 +24,6 @@ from jaxsim.envs.emberwake.state import (
     HEIGHT,
     HOMES,
     ISLETS,
-    NOTHING,
     PUFFCAP,
     REEDPIPE,
     TICKS_PER_SECOND,
@@ -39,7 +38,7 @@ from jaxsim.geometry import fixed
 _DUE = 100 * 100 * TICKS_PER_SECOND  # the `stirring` that makes one creature
 
 
-def spawn(key: Array, state: EmberwakeState, rules: Rules) -> EmberwakeState:
+def spawn(key: Array, state: EmberwakeState, vacant: Array, rules: Rules) -> EmberwakeState:
     """Part a split puffcap, or else try to start a ripple. What cannot be placed waits."""
     creatures, level = state.creatures, state.level
     words = once([random.bits(key, (), turn) for turn in range(3)])
@@ -60,7 +59,7 @@ def spawn(key: Array, state: EmberwakeState, rules: Rules) -> EmberwakeState:
     parent = slots.first((creatures.kind == PUFFCAP) & (creatures.timer > 0))
     parts = parent < CREATURES
     new = once(select(parts, _twin(creatures, parent), ripple))
-    free = _free_slot(creatures, new.kind)
+    free = _free_slot(vacant, new.kind)
     surfaces = once(~parts & (opening | (due & accepted)) & fits & (free >= 0))
     slot = once(jnp.where(parts | surfaces, free, -1))
 
@@ -81,11 +80,11 @@ def _of(kind: Array, values: list[Any]) -> Array:
     return by_kind(kind, dict(enumerate(values, FLITTER)))
 
 
-def _free_slot(creatures: Creatures, kind: Array) -> Array:
+def _free_slot(vacant: Array, kind: Array) -> Array:
     """The last one in the kind's home, or -1. That keeps the small homes free for longest."""
     low = once(_of(kind, [home.start for home in HOMES.values()]))
     high = once(_of(kind, [home.stop for home in HOMES.values()]))
-    return slots.last((creatures.kind == NOTHING) & (low <= SLOT) & (high > SLOT))
+    return slots.last(vacant & (low <= SLOT) & (high > SLOT))
 
 
 def _ripple(

@@ -72,7 +72,7 @@ def _sectors(state: EmberwakeState) -> list[Array]:
     features = (
         _nearness(fixed.length(dx, dy)),
         ((dy >> 1) * way_x - (dx >> 1) * way_y) >> 4,
-        -2 * closing,
+        2 * closing,
         2 * crossing,
         phase,
     )
