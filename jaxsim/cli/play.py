@@ -60,6 +60,7 @@ def main(
         if window.is_unseen:
             raise ValueError("There is no screen to play on. Run this on a desktop.")
         keep()  # a file that cannot be written should fail now, not after a good game
+        show("Compiling. The window opens in a few seconds.")
         play(env, params, window, seed, speed, keep)
     for number, game in enumerate(played, 1):
         outcome = f"{len(game.actions):,} steps, reward {game.reward:,.2f}"

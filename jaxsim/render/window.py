@@ -27,6 +27,7 @@ class Display(NamedTuple):
     figures: tuple[tuple[str, str], ...] = ()  # labels and values
     gauge: Gauge | None = None
     banner: tuple[str, ...] = ()  # a headline over the picture, and smaller lines below it
+    banner_height: float = 0.5  # as a share of the window, from the top
     help: str = ""
 
 
@@ -113,7 +114,8 @@ class Window:
             headline, *lines = display.banner
             veil = self.pygame.Surface((width, 72 + 26 * len(lines)), self.pygame.SRCALPHA)
             veil.fill((*_GROUND, 190))
-            top = canvas.blit(veil, veil.get_rect(center=(width // 2, height // 2))).top
+            middle = width // 2, round(height * display.banner_height)
+            top = canvas.blit(veil, veil.get_rect(center=middle)).top
             self._write(headline, 60, _WARM, center=(width // 2, top + 38))
             for i, line in enumerate(lines):
                 self._write(line, 28, _INK, center=(width // 2, top + 76 + 26 * i))

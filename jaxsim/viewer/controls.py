@@ -93,27 +93,25 @@ class EmberwakeControls(Controls):
         return self.env.render(between(game.previous, game.state, round(16 * share)), game.params)
 
     def display(self, game: Game) -> Display:
-        state = game.state
-        wanted = state.score, state.lives, state.level.number, state.level.beacons[0]
-        score, lives, level, places = jax.device_get(wanted)
-        lit, heat, locked = jax.device_get(
-            (state.beacons.lit, state.skiff.heat, state.skiff.locked)
-        )
+        state = jax.device_get(game.state)
+        skiff, level = state.skiff, state.level.number
         figures = (
-            ("score", f"{score:,}"),
+            ("score", f"{state.score:,}"),
             ("level", str(level)),
-            ("lives", "endless" if self.env.godmode else str(lives)),
-            ("beacons", f"{lit.sum()} of {(places != emberwake.NOWHERE).sum()}"),
+            ("lives", "endless" if self.env.godmode else str(state.lives)),
+            ("beacons", f"{state.beacons.lit.sum()} of {state.level.has_beacon.sum()}"),
         )
         banner: tuple[str, ...] = ()
         if not self.started:
             banner = "Emberwake", "Fire to make heat, and carry it to every beacon"
         elif game.ended:
-            banner = "The lantern is out", f"{score:,} points, on level {level}"
+            banner = "The lantern is out", f"{state.score:,} points, on level {level}"
         elif state.won:
             banner = (f"Level {level} is alight",)
-        gauge = Gauge("gun locked" if locked else "heat", heat / emberwake.FULL_HEAT, bool(locked))
-        return Display(figures, gauge, banner)
+        label = "gun locked" if skiff.locked else "heat"
+        gauge = Gauge(label, skiff.heat / emberwake.FULL_HEAT, bool(skiff.locked))
+        clear_of_skiff = 0.3 if emberwake.pixels(skiff)[1] > emberwake.HEIGHT // 2 else 0.72
+        return Display(figures, gauge, banner, clear_of_skiff)
 
 
 def _compass(stick: Stick) -> int:

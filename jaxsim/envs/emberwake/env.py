@@ -17,7 +17,7 @@ from jaxsim.core.fusion import once
 from jaxsim.core.levels import LevelFile, Source, digest
 from jaxsim.core.masked import select, update_where
 from jaxsim.core.pixels import DrawnEnvironment
-from jaxsim.envs.emberwake import drawing, entities, generator, rules, vector
+from jaxsim.envs.emberwake import drawing, entities, generator, rewards, rules, vector
 from jaxsim.envs.emberwake.config import PRESETS, Config, Rules
 from jaxsim.envs.emberwake.files import read_config, read_levels
 from jaxsim.envs.emberwake.state import (
@@ -68,7 +68,7 @@ class Emberwake(DrawnEnvironment[EmberwakeState]):
         check_int("frame_skip", self.frame_skip, 1, 1024)
         check_flag("godmode", self.godmode)
         check_flag("always_move", self.always_move)
-        check_choice("reward", self.reward, ("dense", "sparse"))
+        check_choice("reward", self.reward, rewards.KINDS)
         check_choice("preset", self.preset, PRESETS)
         check_int("fps", self.fps, 1, 1000)
         if self.render_mode is not None:
@@ -119,11 +119,7 @@ class Emberwake(DrawnEnvironment[EmberwakeState]):
     ) -> Step[EmberwakeState]:
         params = self.default_params if params is None else params
         after = _ticks(self.frame_skip, key, state, *self.sticks(action), params)
-        if self.reward == "sparse":
-            reward = jnp.float32(after.finished - state.finished)
-        else:
-            points = after.score - state.score + 100 * (after.lives - state.lives)
-            reward = jnp.float32(points) * np.float32(0.01)
+        reward = rewards.reward(self.reward, state, after)
         info = {"success": after.finished > 0, **self.describe(after)}
         return self.get_obs(after, params), after, reward, self.is_terminated(after), info
 
