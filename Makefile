@@ -17,18 +17,21 @@ lint: $(VENV)/.ready-dev
 	$(BIN)/lint-imports
 
 notebook: $(VENV)/.ready-dev
-	PATH="$(abspath $(BIN)):$$PATH" jupyter execute notebooks/quickstart.ipynb
+	PATH="$(abspath $(BIN)):$$PATH" jupyter execute notebooks/*.ipynb
 
-bench: $(VENV)/.ready-peers .venv-kinder/.installed
+bench: $(VENV)/.ready-peers .venv-kinder/.installed .venv-envpool/.installed
 	$(BIN)/python benchmarks/steps_per_second.py --peers \
 		--json benchmarks/results/steps.json --plot docs/images/steps.png
 	$(BIN)/python benchmarks/steps_per_second.py "*2D-*" --peers --batches 64 256 \
 		--json benchmarks/results/steps-kinematic2d.json
+	$(BIN)/python benchmarks/emberwake.py speed
 
-# kindergarden needs a NumPy that is too old for JAX.
-.venv-kinder/.installed:
-	$(PYTHON) -m venv .venv-kinder
-	.venv-kinder/bin/pip install --quiet kindergarden==0.2.5
+# kindergarden needs a NumPy that is too old for JAX, and EnvPool takes nearly a gigabyte.
+PEER_kinder = kindergarden==0.2.5
+PEER_envpool = envpool==1.2.5
+.venv-%/.installed:
+	$(PYTHON) -m venv .venv-$*
+	.venv-$*/bin/pip install --quiet $(PEER_$*)
 	touch $@
 
 $(BIN)/python:

@@ -1,6 +1,6 @@
 """Time each way of calling the library, on small and large worlds. Compiling is left out."""
 
-import json
+import fnmatch
 import statistics
 import time
 from collections.abc import Callable
@@ -12,8 +12,7 @@ import tyro
 
 import baselines
 import jaxsim
-from jaxsim.bench.report import describe_machine, short_number
-from jaxsim.core.files import write_text
+from jaxsim.bench.report import load_results, save_results, short_number
 
 CASES: dict[str, tuple[str, dict[str, Any], int]] = {  # id, options, worlds
     "Maze-large-v0": ("Maze-large-v0", {}, 1024),
@@ -24,6 +23,8 @@ CASES: dict[str, tuple[str, dict[str, Any], int]] = {  # id, options, worlds
     "Obstruction2D-o2-v0 pixels": ("Obstruction2D-o2-v0", {"obs": "pixels"}, 16),
     "ClutteredRetrieval2D-o25-v0": ("ClutteredRetrieval2D-o25-v0", {}, 64),
     "ClutteredStorage2D-b15-v0": ("ClutteredStorage2D-b15-v0", {}, 16),
+    "Emberwake-v0": ("Emberwake-v0", {}, 512),
+    "Emberwake-v0 level=60 pixels": ("Emberwake-v0", {"level": 60, "obs": "pixels"}, 16),
 }
 STEPS = 64
 
@@ -70,16 +71,15 @@ def measure(id: str, options: dict[str, Any], worlds: int) -> dict[str, float]:
     }
 
 
-def main(out: Path = Path(__file__).parent / "results") -> None:
-    """Print the rates, and write them to interfaces.json in `out`."""
-    results = {}
-    for label, case in CASES.items():
-        results[label] = measure(*case)
+def main(cases: str = "*", out: Path = Path(__file__).parent / "results") -> None:
+    """Print the rates of the cases that match, and put them in interfaces.json in `out`."""
+    results = load_results(out / "interfaces.json")
+    for label in fnmatch.filter(CASES, cases):
+        results[label] = measure(*CASES[label])
         print(label)
         for name, rate in results[label].items():
             print(f"  {name:40}{short_number(rate):>8}", flush=True)
-    report = {"version": 1, "machine": describe_machine(), "results": results}
-    write_text(out / "interfaces.json", json.dumps(report, indent=1) + "\n")
+    save_results(out / "interfaces.json", results)
 
 
 if __name__ == "__main__":

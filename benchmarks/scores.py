@@ -1,6 +1,5 @@
 """Score the random policy, the solvers and PPO on levels that none of them has seen."""
 
-import json
 import time
 from pathlib import Path
 from typing import Any
@@ -11,9 +10,8 @@ import tyro
 import baselines
 import jaxsim
 from baselines import ppo
-from jaxsim.bench.report import describe_machine
+from jaxsim.bench.report import load_results, save_results
 from jaxsim.cli.common import show, show_scores, summarize
-from jaxsim.core.files import write_text
 from jaxsim.core.registry import matching
 
 TRAINED = (
@@ -63,11 +61,10 @@ def main(
         out: The folder to write to.
     """
     path = out / "scores.json"
-    results = json.loads(path.read_text())["results"] if path.exists() else {}
-    for id in matching(ids):
+    results = load_results(path)
+    for id in (id for id in matching(ids) if id != "Emberwake-v0"):  # which has a script of its own
         results[id] = score(id, id in train, seed) | {"seed": seed}
-        report = {"version": 1, "machine": describe_machine(), "results": results}
-        write_text(path, json.dumps(report, indent=1) + "\n")
+        save_results(path, results)
 
 
 if __name__ == "__main__":

@@ -72,6 +72,9 @@ class Encoder(nn.Module):
         x = jnp.moveaxis(x, (-3, -2), (1, 2))
         x = x.reshape(*x.shape[:3], -1)
         if min(x.shape[1:3]) > 32:
+            # A plain background would otherwise drown the few pixels that matter.
+            x -= x.mean((1, 2), keepdims=True)
+            x /= 2 * jnp.sqrt(jnp.mean(x * x, (1, 2, 3), keepdims=True)) + 0.01
             for channels, side in ((16, 4), (32, 3)):
                 x = nn.relu(_dense(channels)(_patches(x, side)))
         else:

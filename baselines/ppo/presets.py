@@ -34,14 +34,31 @@ _KINEMATIC = Config(
     gae_lambda=0.9,
     entropy_coef=0.003,
 )
+_EMBERWAKE = _KINEMATIC.replace(
+    total_steps=12_000_000, hidden=(128, 128), gamma=0.98, entropy_coef=0.005
+)
+# Pictures are slow to learn from, so this leans on the shaped reward and looks a short way on.
+_EMBERWAKE_PIXELS = Config(
+    total_steps=6_000_000,
+    num_envs=128,
+    num_steps=8,
+    num_epochs=1,
+    hidden=(128,),
+    learning_rate=8e-4,
+    gamma=0.7,
+    gae_lambda=0.3,
+)
 
 
 def preset(env: Any) -> Config:
     """The tuned settings for `env`, or the defaults if there are none."""
     # Importing an environment starts a JAX backend.
+    from jaxsim.envs.emberwake.env import Emberwake
     from jaxsim.envs.kinematic2d.env import Kinematic2D
     from jaxsim.envs.maze.env import Maze
 
+    if isinstance(env, Emberwake):
+        return _EMBERWAKE_PIXELS if env.obs == "pixels" else _EMBERWAKE
     if isinstance(env, Maze | Kinematic2D) and env.obs == "pixels":
         return _PIXELS
     if isinstance(env, Maze):

@@ -1,12 +1,20 @@
-"""Draw the animations of the manual. Run it from the repository's root."""
+"""Draw the pictures of the manual, or those named: mazes, robots, emberwake or cast.
+
+Run it from the repository's root, with PYTHONPATH=tests.
+"""
+
+import sys
+from itertools import islice
 
 import jax
+import marshes
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageDraw
 
 import baselines
 import jaxsim
 from baselines.evaluation import film
+from jaxsim.envs.emberwake.state import CAST
 from jaxsim.render.video import write_video
 
 FRAMES = 60
@@ -44,6 +52,35 @@ def draw_robot(id: str) -> None:
     write_video(f"docs/images/{id.split('-')[0].lower()}.gif", small + small[-1:] * 10)
 
 
-draw_mazes()
-for id in ROBOTS:
-    draw_robot(id)
+def draw_emberwake() -> None:
+    env, params = jaxsim.make("Emberwake-v0", level=8)
+    frames = film(env, params, baselines.solver(env, params), jax.random.key(3), every=2)
+    small = (Image.fromarray(np.asarray(frame)).resize((480, 360)) for frame in islice(frames, 150))
+    write_video("docs/images/emberwake.gif", small, fps=15)
+
+
+def draw_cast() -> None:
+    env, params = jaxsim.make("Emberwake-v0", obs="pixels", grayscale=True)
+    state = marshes.scene(start=[320, 440], beacons=[[600, 440]], islets=[[462, 270, 28]])
+    places = dict(zip(CAST, (30, 100, 175, 250, 385, 462, 572), strict=True))
+    for name, x in places.items():
+        marshes.add(state, name, x, 240, marshes.RIGHT if name == "coil" else marshes.UP)
+    state.trails.x[:, 0] -= 256 * np.arange(5, dtype=np.int16)
+    frames = env.render(state, params), env.get_obs(state, params)[..., 0]
+    sheet = Image.new("RGB", (640, 320))
+    for row, frame in enumerate(frames):
+        whole = Image.fromarray(np.asarray(frame)).resize((640, 480), Image.Resampling.NEAREST)
+        sheet.paste(whole.crop((0, 165, 640, 315)), (0, 170 * row))
+    for name, x in places.items():
+        ImageDraw.Draw(sheet).text((x, 160), name, anchor="mm", font_size=13)
+    sheet.save("docs/images/emberwake-cast.png")
+
+
+def draw_robots() -> None:
+    for id in ROBOTS:
+        draw_robot(id)
+
+
+for draw in (draw_mazes, draw_robots, draw_emberwake, draw_cast):
+    if not sys.argv[1:] or draw.__name__.removeprefix("draw_") in sys.argv:
+        draw()

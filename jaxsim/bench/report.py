@@ -58,7 +58,15 @@ def table(rows: list[Row]) -> Table:
 
 
 def write_json(path: Path, rows: list[Row]) -> None:
-    results = [asdict(row) | {"times_peer": _ratio(row, rows)} for row in rows]
+    save_results(path, [asdict(row) | {"times_peer": _ratio(row, rows)} for row in rows])
+
+
+def load_results(path: Path) -> dict[str, Any]:
+    """What `save_results` wrote, so that a benchmark can be run again in part."""
+    return json.loads(path.read_bytes())["results"] if path.exists() else {}
+
+
+def save_results(path: Path, results: Any) -> None:
     report = {"version": FORMAT_VERSION, "machine": describe_machine(), "results": results}
     write_text(path, json.dumps(report, indent=1) + "\n")
 

@@ -16,6 +16,7 @@ from jaxsim.render.plots import chart
 
 FORMAT_VERSION = 1
 POLICY_FILE, RECORD_FILE, CURVE_FILE = "policy.npz", "run.json", "curve.png"
+_SHAPING = ("obs", "resolution", "grayscale", "preset", "frame_skip", "always_move")
 
 
 def write_record(
@@ -39,15 +40,13 @@ def write_record(
 
 
 def observation_options(folder: Path) -> dict[str, Any]:
-    """The options that shaped what a run's policy saw."""
+    """The options that shaped what a run's policy saw and did."""
     path = folder / RECORD_FILE
     if not path.is_file():
         return {}
     try:
         options = json.loads(path.read_bytes())["options"]
-        return {
-            name: options[name] for name in ("obs", "resolution", "grayscale") if name in options
-        }
+        return {name: options[name] for name in _SHAPING if name in options}
     except (ValueError, KeyError, TypeError) as error:
         raise ValueError(f"{path}: not the record of a run: {error!r}") from None
 

@@ -8,6 +8,7 @@ from pytest import approx
 from support import KEY, assert_same
 
 import jaxsim
+from jaxsim.envs.emberwake import rewards
 from jaxsim.envs.emberwake import state as s
 
 pytestmark = pytest.mark.xdist_group("emberwake")
@@ -98,11 +99,11 @@ def test_an_ember_goes_out_on_land():
 
 
 def test_heat_flows_into_a_beacon_in_place_of_the_wake():
-    states, rewards, _ = history(scene(heat=90, beacons=[[320, 240], [30, 30]]), 70)
+    states, earned, _ = history(scene(heat=90, beacons=[[320, 240], [30, 30]]), 70)
     assert heat(states.beacons)[[24, -1], 0] == approx([30, 75], abs=0.2)
     assert heat(states.skiff)[24] == approx(60, abs=0.2)
     assert states.beacons.lit[:, 0].argmax() == 49
-    assert rewards.nonzero()[0].tolist() == [49] and rewards[49] == approx(0.5)
+    assert earned.nonzero()[0].tolist() == [49] and earned[49] == approx(0.5)
     assert not run(scene(heat=90, beacons=[[330, 240], [30, 30]]), 9, RIGHT).embers.life.any()
 
 
@@ -126,10 +127,10 @@ def test_only_creatures_drain_a_beacon_and_relighting_scores_nothing():
 def test_a_level_ends_when_all_beacons_burn_whatever_is_left_alive():
     state = scene(heat=60, beacons=[[320, 240]])
     add(state, "puffcap", 100, 400, speed=0)
-    states, rewards, ended = history(state, 50)
+    states, earned, ended = history(state, 50)
     assert states.level.number.tolist() == [1] * 49 + [2]
     assert states.score[-1] == 50 + 150 + 300 * (1200 - 49) // 1200
-    assert rewards.sum() == approx(states.score[-1] / 100) and not ended.any()
+    assert earned.sum() == approx(states.score[-1] / 100) and not ended.any()
     assert (states.finished[-1], states.lives[-1], states.time[-1]) == (1, 3, 50)
     assert not states.creatures.kind[-1].any() and not states.beacons.heat[-1].any()
 
@@ -143,13 +144,13 @@ def test_a_slow_finish_earns_no_bonus():
 def test_a_touch_costs_a_life_and_dumps_heat_as_a_ring():
     state = scene(heat=25)
     add(state, "puffcap", 330, 240, speed=0, radius=8)
-    states, rewards, ended = history(state, 62)
+    states, earned, ended = history(state, 62)
     first = m.at(states, 0)
     ring = place(first.embers)[first.embers.life > 0] - (320, 240)
     assert np.linalg.norm(ring, axis=1) == approx([34] * 8, abs=1)
     assert ring.mean(axis=0) == approx([0, 0], abs=0.5)
     assert (heat(first.skiff), first.level.number) == (0, 1)
-    assert rewards.nonzero()[0].tolist() == [0, 61] and rewards[0] == -1  # two safe seconds between
+    assert earned.nonzero()[0].tolist() == [0, 61] and earned[0] == -1  # two safe seconds between
     assert not ended.any()
 
 
@@ -186,13 +187,22 @@ def test_pauses_hold_the_world_still():
 
 def test_frame_skip_and_the_sparse_reward():
     env, params = jaxsim.make("Emberwake-v0", preset="training", frame_skip=25, reward="sparse")
-    state, rewards = scene(heat=60, beacons=[[320, 240]]), []
+    state, earned = scene(heat=60, beacons=[[320, 240]]), []
     add(state, "flitter", 500, 400)
     halfway = run(state, 25)
     for _ in range(2):
         _, state, reward, _, info = env.step_env(KEY, state, 0, params)
-        rewards.append(reward)
-        if len(rewards) == 1:
+        earned.append(reward)
+        if len(earned) == 1:
             assert_same(state, halfway)
-    assert rewards == [0, 1]
+    assert earned == [0, 1]
     assert info == {"success": True, "score": 487, "level": 2, "lives": 3, "beacons": 2}
+
+
+def test_the_shaped_reward_pays_for_progress_and_takes_it_back():
+    first = scene(heat=90, beacons=[[420, 240], [30, 30]])
+    near = run(first, 10, RIGHT)
+    back, lit = run(near, 10, LEFT), run(run(near, 10, RIGHT), 50)
+    assert rewards.reward("shaped", first, near) == approx(45 / 400)
+    assert rewards.reward("shaped", near, back) == approx(-45 / 400)
+    assert lit.beacons.lit[0] and rewards.reward("shaped", first, lit) > 0.5 + 1

@@ -13,7 +13,9 @@ from jaxsim.envs.emberwake.state import BEACONS, CAST, FINE, HEAT, ISLETS, TICKS
 from jaxsim.geometry.fixed import MAX_REACH, TURN
 
 SPEED = 2**FINE / TICKS_PER_SECOND  # state units to one pixel a second
-MAX_CURRENT, MAX_ISLET, MIN_ISLET, MAX_BUDGET, MAX_PACE = 120, 64, 16, 1000, 30
+MAX_SPEED, MAX_CURRENT = 600, 120  # pixels a second
+MIN_ISLET, MAX_ISLET = 16, 64  # radii
+MAX_BUDGET, MAX_PACE = 1000, 30
 
 
 def _number(default: float, scale: float, low: float, high: float) -> Any:
@@ -32,7 +34,7 @@ def _seconds(default: float, low: float = 0.03) -> Any:
     return _number(default, TICKS_PER_SECOND, low, 300)
 
 
-def _speed(default: float, low: float = 0, high: float = 600) -> Any:
+def _speed(default: float, low: float = 0, high: float = MAX_SPEED) -> Any:
     """Pixels a second."""
     return _number(default, SPEED, low, high)
 
@@ -172,6 +174,8 @@ class Creature(Section):
     def _check(self) -> Self:
         if self.slimmest < 2:
             raise ValueError("radius is too small for so many splits")
+        if self.fastest > MAX_SPEED:
+            raise ValueError(f"speed would reach {self.fastest:g}; the limit is {MAX_SPEED}")
         if self.fastest > 2 * self.slimmest * TICKS_PER_SECOND:
             raise ValueError("speed is over its own width each tick, so it could jump over a bolt")
         return self
