@@ -1,6 +1,6 @@
 """The cases of the contract test, and the short game that it plays in each.
 
-Run as a script, it prints a digest of that game for each id in THOROUGH.
+Run as a script, it prints a digest of that game for each id in FAMILIES.
 """
 
 import hashlib
@@ -25,18 +25,19 @@ def _wrapped(wrapper, **options):
 
 # To save time, one id of each class stands for the rest in the tests that compile the most.
 THOROUGH = jaxsim.registered() if os.environ.get("JAXSIM_TEST_EVERY_ID") else representatives()
+# And one id of each family stands for it in a new process, and with each other observation.
+FAMILIES = list({type(jaxsim.make(id)[0]).__module__: id for id in reversed(THOROUGH)}.values())
+OTHER_VIEWS = {
+    f"{id}-{obs}": partial(jaxsim.make, id, obs=obs)
+    for id in FAMILIES
+    for obs in jaxsim.make(id)[0].obs_kinds[1:]
+}
 
 
 def _cases():
     """Every id, every kind of observation of each family, a pool and every wrapper."""
-    cases, families = {}, set()
-    for id in jaxsim.registered():
-        cases[id] = partial(jaxsim.make, id)
-        env = cases[id]()[0]
-        if id in THOROUGH and type(env).__module__ not in families:
-            families.add(type(env).__module__)
-            cases[f"{id}-pool"] = partial(jaxsim.make, id, pool=100)
-            cases |= {f"{id}-{obs}": partial(jaxsim.make, id, obs=obs) for obs in env.obs_kinds[1:]}
+    cases = {id: partial(jaxsim.make, id) for id in jaxsim.registered()} | OTHER_VIEWS
+    cases["pool"] = partial(jaxsim.make, "Maze-small-v0", pool=100)
     for wrapper in wrappers.Wrapper.__subclasses__():
         cases[wrapper.__name__] = partial(_wrapped, wrapper)
     return cases
@@ -77,4 +78,4 @@ def digest(results):
 
 
 if __name__ == "__main__":
-    print(json.dumps({id: digest(play_batch(*make(id))) for id in THOROUGH}))
+    print(json.dumps({id: digest(play_batch(*make(id))) for id in FAMILIES}))

@@ -36,6 +36,13 @@ def thorough(case):
         pytest.skip("another id of its class stands in, unless JAXSIM_TEST_EVERY_ID is set")
 
 
+@pytest.fixture
+def own_rules(case, thorough):
+    """For those of them that the kind of observation has no bearing on."""
+    if case.name in contract.OTHER_VIEWS:
+        pytest.skip("the default observation stands in")
+
+
 def assert_close(one, other):
     """Integers agree to the bit. Floats may round differently in different programs."""
 
@@ -67,7 +74,7 @@ def test_a_new_process_gives_the_same_bits():
     variables = os.environ | {"PYTHONHASHSEED": "123"}
     printed = subprocess.run(command, env=variables, capture_output=True, check=True).stdout
     theirs = json.loads(printed)
-    for id in contract.THOROUGH:
+    for id in contract.FAMILIES:
         assert contract.digest(contract.play_batch(*contract.make(id))) == theirs[id], id
 
 
@@ -76,13 +83,13 @@ def test_batched_equals_single(case, thorough):
         assert_close(play_alone(case, world), slot(case.results, world))
 
 
-def test_jit_equals_eager(case, thorough):
+def test_jit_equals_eager(case, own_rules):
     with jax.disable_jit():
         eager = play_alone(case, 0, contract.TIME_LIMIT)
     assert_close(eager, slot(case.results[: len(eager)], 0))
 
 
-def test_one_trace_serves_every_step(case, thorough):
+def test_one_trace_serves_every_step(case, own_rules):
     traces = []
 
     @jax.jit
@@ -119,7 +126,7 @@ def test_x64_mode_changes_nothing(case, thorough):
         assert_close(contract.play_batch(*contract.make(case.name)), case.results)
 
 
-def test_both_kinds_of_key_give_the_same_bits(case, thorough):
+def test_both_kinds_of_key_give_the_same_bits(case, own_rules):
     assert_same(contract.play_batch(case.env, case.params, jax.random.PRNGKey), case.results)
 
 
@@ -146,7 +153,7 @@ def test_the_watch_on_draws_sees_a_reused_key(monkeypatch):
     assert repeated_draws(monkeypatch, lambda: (random.uniform(KEY), random.below(KEY, 3)))
 
 
-def test_no_key_is_used_twice(case, thorough, monkeypatch):
+def test_no_key_is_used_twice(case, own_rules, monkeypatch):
     first_keys, keys, actions = contract.inputs(case.env, case.params)
     params = case.params.replace(max_steps_in_episode=1)
 

@@ -13,7 +13,8 @@ def test_links_lead_somewhere():
 
 
 @pytest.mark.parametrize(
-    "name", ["README.md", "docs/interface.md", "docs/ppo.md", "docs/kinematic2d.md"]
+    "name",
+    ["README.md", *(f"docs/{x}.md" for x in ("interface", "ppo", "kinematic2d", "emberwake"))],
 )
 def test_the_examples_run(name, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)

@@ -1,6 +1,7 @@
 """The window, its controls, and replays. SDL draws in memory, and the tests post its events."""
 
 import json
+from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
@@ -54,7 +55,7 @@ def sit(monkeypatch):
         monkeypatch.setattr(window.Window, "show", watched)
         monkeypatch.setattr(play, "time", SimpleNamespace(perf_counter=lambda: len(shown) / 59.99))
         main(["play", *command.split(), "--save", "games.json"])
-        return shown, games.load(games.Path("games.json"))
+        return shown, games.load(Path("games.json"))
 
     return sit
 

@@ -16,14 +16,15 @@ from jaxsim.envs.emberwake import state as s
 from jaxsim.envs.emberwake.combat import meets_shell
 from jaxsim.envs.emberwake.config import Rules
 from jaxsim.envs.emberwake.creatures import beads
+from jaxsim.envs.emberwake.skiff import EIGHTH, heading_of
 from jaxsim.envs.emberwake.state import EmberwakeState, pixels
 from jaxsim.geometry import fixed
 
 _AHEAD = (2, 5, 9)  # the ticks at which each move is tested
 _WARY = 30  # pixels of room below which a creature is a worry
-_RANGE = 200
-_COMPASS = slots.numbers(8) * (fixed.TURN // 8)
-_MOVES = np.array([0, *[1] * 8], np.int16)
+_RANGE = 200  # of the shots that are worth their heat
+_NOTICE = 6, 22  # ticks ahead at which to heed a skater's dash, and a pod's burst
+_MOVES = slots.numbers(9)
 
 
 class Pilot(Policy):
@@ -53,29 +54,28 @@ def _goal(state: EmberwakeState, rules: Rules) -> tuple[Array, Array]:
     distance = fixed.length(state.level.beacons[0] - x, state.level.beacons[1] - y)
     near = distance < rules.beacon.reach
     # Fill a beacon to the brim before leaving it, so that it lasts.
-    wanted = state.level.has_beacon & (
-        ~beacons.lit | near & (beacons.heat < rules.beacon.full - 256)
-    )
+    topping_up = near & (beacons.heat < rules.beacon.full - (2 << s.HEAT))
+    wanted = state.level.has_beacon & (~beacons.lit | topping_up)
     best = jnp.argmin(jnp.where(wanted, distance, 2000))
     return state.level.beacons[:, best], near[best]
 
 
 def _velocities(state: EmberwakeState, rules: Rules) -> tuple[Array, Array]:
     creatures, skater = state.creatures, rules.skater
-    rests = (creatures.kind == s.SKATER) & (creatures.timer < skater.rest + skater.warning - 6)
-    return once(
-        fixed.along(fixed.direction(creatures.heading), jnp.where(rests, 0, creatures.speed))
+    rests = (creatures.kind == s.SKATER) & (
+        creatures.timer < skater.rest + skater.warning - _NOTICE[0]
     )
+    speed = jnp.where(rests, 0, creatures.speed)
+    return once(fixed.along(fixed.direction(creatures.heading), speed))
 
 
 def _move_costs(state: EmberwakeState, goal: Array, rules: Rules) -> Array:
     """How bad each of the nine moves is: the way left to go, and how close things will come."""
     skiff, creatures, tail, pods = state.skiff, state.creatures, beads(state), state.pods
-    step = fixed.along(
-        fixed.direction(jnp.append(0, _COMPASS).astype(jnp.int16)), rules.skiff.speed * _MOVES
-    )
+    ways = fixed.direction(heading_of(jnp.asarray(_MOVES)))
+    step = fixed.along(ways, rules.skiff.speed * (_MOVES > 0))
     speed_x, speed_y = _velocities(state, rules)
-    soon = (pods.life > 0) & (pods.life < rules.reedpipe.burst + 22)
+    soon = (pods.life > 0) & (pods.life < rules.reedpipe.burst + _NOTICE[1])
 
     danger = jnp.zeros(len(_MOVES), jnp.int32)
     x, y = jnp.full(len(_MOVES), skiff.x), jnp.full(len(_MOVES), skiff.y)
@@ -89,10 +89,8 @@ def _move_costs(state: EmberwakeState, goal: Array, rules: Rules) -> Array:
             (tail, rules.coil.radius, tail.life > 0),
             (pods, rules.reedpipe.blast - _WARY // 2, soon),
         ):
-            thing_x, thing_y = once(pixels(things))
-            distance = fixed.length(
-                thing_x - (x >> s.FINE)[:, None], thing_y - (y >> s.FINE)[:, None]
-            )
+            dx, dy = once(things.x) - x[:, None], once(things.y) - y[:, None]
+            distance = fixed.length(dx >> s.FINE, dy >> s.FINE)
             worry = jnp.maximum(_WARY + radius + rules.skiff.radius - distance, 0) * present
             worry = jnp.minimum(worry, 2 * _WARY)
             danger += slots.total((worry * worry >> 4) * worry >> 6)
@@ -106,9 +104,8 @@ def _way_left(state: EmberwakeState, goal: Array, x: Array, y: Array, rules: Rul
     dx, dy = goal[0] - x, goal[1] - y
     distance = jnp.maximum(fixed.length(dx, dy), 1)
     probe = x + dx * 24 // distance, y + dy * 24 // distance
-    hindered = marsh.on_land(state.level, *probe, rules.skiff.radius) & (
-        distance > rules.beacon.reach
-    )
+    hindered = marsh.on_land(state.level, *probe, rules.skiff.radius)
+    hindered &= distance > rules.beacon.reach
     return jnp.maximum(distance - rules.beacon.reach // 2, 0) + 4 * hindered
 
 
@@ -121,10 +118,10 @@ def _aim(state: EmberwakeState, feeding: Array, rules: Rules) -> tuple[Array, Ar
     lead = jnp.minimum(flight, 30)
     dx, dy = once((dx + (speed_x * lead >> s.FINE), dy + (speed_y * lead >> s.FINE)))
     way = once(fixed.octant(dx, dy))
-    way_x, way_y = fixed.direction(way * (fixed.TURN // 8))
+    way_x, way_y = fixed.direction(way * EIGHTH)
     aside, distance = abs((dx >> 1) * way_y - (dy >> 1) * way_x) >> 5, fixed.length(dx, dy)
 
-    target = creatures.solid & ~meets_shell(way * (fixed.TURN // 8), creatures, rules)
+    target = creatures.solid & ~meets_shell(way * EIGHTH, creatures, rules)
     target &= (aside < creatures.radius + rules.gun.radius + 4) & (distance < _RANGE)
     target &= (creatures.kind != s.PUFFCAP) | (distance < 50)
     best = slots.least(jnp.where(target, distance * 8 + way, _RANGE * 8))

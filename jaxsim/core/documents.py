@@ -12,7 +12,7 @@ from jaxsim.core.files import read_level_text
 
 
 class _Loader(yaml.SafeLoader):
-    """Folds keys to lower case, leaves out those with no value, and refuses repeats."""
+    """Folds keys to lower case, and refuses repeats."""
 
     def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
         node, seen = super().compose_mapping_node(anchor), set()
@@ -23,13 +23,14 @@ class _Loader(yaml.SafeLoader):
                     problem = f"{key.value} is given twice"
                     raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
                 seen.add(key.value)
-        node.value = [pair for pair in node.value if not pair[1].tag.endswith(":null")]
         return node
 
 
 def read_yaml(path: Path, max_bytes: int) -> Any:
     """The file's one document as plain data. Raises `LevelError`."""
     text = read_level_text(path, max_bytes)
+    if not text.strip():
+        raise LevelError(path, None, "the file is empty")
     try:
         return yaml.load(text, _Loader)
     except yaml.MarkedYAMLError as error:

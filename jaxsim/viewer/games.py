@@ -4,7 +4,7 @@ import json
 import math
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import jax
 import numpy as np
@@ -17,7 +17,7 @@ from jaxsim.core.files import read_level_text, write_text
 VERSION = 1
 MAX_FILE_BYTES = 200_000_000  # an hour of Emberwake takes about 400,000
 MAX_SEED = 2**31 - 1
-Action = int | list[float]
+Action = Annotated[int, pydantic.Field(ge=0, le=MAX_SEED)] | list[float]
 
 
 class Recording(pydantic.BaseModel):

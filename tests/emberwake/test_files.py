@@ -65,7 +65,7 @@ def test_levels_are_places_to_start(load):
 )
 def test_a_file_as_people_save_it_reads_like_a_clean_one(load, change):
     text = EXAMPLE.read_text()
-    assert load(change(text))[0] == load(text)[0] != load("")[0]
+    assert load(change(text))[0] == load(text)[0] != load("# nothing")[0]
 
 
 @pytest.mark.parametrize(
@@ -78,6 +78,9 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(load, change):
         ("gun: {radius: 2.5}", r"gun\.radius: .*integer"),
         ("gun: {speed: .nan}", r"gun\.speed: .*finite"),
         ("gun: {speed: 9000}", r"gun\.speed: .*720"),
+        ("gun:\n  speed:", r"gun\.speed: .*not None"),
+        ("", "the file is empty"),
+        ("puffcap: {speed: 590, radius: 24}", "puffcap: speed would reach 620"),
         ("gun: 5", "gun: should hold keys and values"),
         ("gun: {heat: 5}\nGun: {heat: 6}", "line 2, column 1: .*gun is given twice"),
         ("gun: [", "line 1, column 7: malformed YAML"),

@@ -85,6 +85,7 @@ def _fly(state: EmberwakeState, rules: Rules) -> tuple[Bolts, Array]:
     tags = (8 << slots.numbers(BOLTS)) + (old.heading >> 7)  # its bit, and its compass direction
     tags = once(jnp.where((old.life > 0) & (old.glanced == 0), tags, 0))
     across, down, ahead, aside, tags = (row[:, None] for row in (across, down, ahead, aside, tags))
+    # Half the path, in 32nds, is the speed in 16ths.
     beyond = abs(x * across + y * down - ahead) - rules.gun.speed
     gap = jnp.maximum(beyond, abs(x * down - y * across - aside))
     tag = jnp.max(jnp.where(gap < (creatures.radius + rules.gun.radius) << 5, tags, 0), axis=0)
@@ -115,11 +116,8 @@ def _land(state: EmberwakeState, bolts: Bolts, word: Array, rules: Rules) -> Bol
 def _nearest_ember(state: EmberwakeState) -> Array:
     """For each creature, the pixels to its nearest ember along the longer axis, then its slot."""
     embers, creatures, whole = state.embers, state.creatures, -(2**FINE)
-    x, y, (ember_x, ember_y) = (
-        creatures.x & whole,
-        creatures.y & whole,
-        once((embers.x & whole, embers.y & whole)),
-    )
+    x, y = creatures.x & whole, creatures.y & whole
+    ember_x, ember_y = once((embers.x & whole, embers.y & whole))
     tags = once(jnp.where(embers.life > 0, slots.numbers(EMBERS), _FAR))
     gap = jnp.maximum(abs(x - ember_x[:, None]), abs(y - ember_y[:, None]))
     return jnp.min(gap | tags[:, None], axis=0)
@@ -151,7 +149,7 @@ def is_struck(state: EmberwakeState, rules: Rules) -> Array:
 
 
 def drained(state: EmberwakeState, rules: Rules) -> Array:
-    """The heat that flitters take from each beacon in this tick."""
+    """The heat that flitters take from each beacon in this tick. They sip only their favourite."""
     creatures, (x, y) = state.creatures, pixels(state.creatures)
     beacon_x, beacon_y, _ = swarmed(state)
     sips = fixed.within(x - beacon_x, y - beacon_y, rules.beacon.reach)

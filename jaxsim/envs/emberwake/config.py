@@ -71,8 +71,9 @@ class Section(pydantic.BaseModel):
     @pydantic.model_validator(mode="before")
     @classmethod
     def _check_keys(cls, data: Any) -> Any:
-        check_keys(data if isinstance(data, dict) else (), cls.model_fields)
-        return data
+        if isinstance(data, dict):
+            check_keys(data, cls.model_fields)
+        return {} if data is None else data  # a section whose lines are all commented out
 
     def ordered(self, low: str, high: str) -> Self:
         if getattr(self, low) > getattr(self, high):

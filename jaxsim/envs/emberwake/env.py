@@ -79,9 +79,8 @@ class Emberwake(DrawnEnvironment[EmberwakeState]):
         if self.config_path is not None:
             if not isinstance(self.config_path, str | PathLike):
                 raise ValueError(f"config_path must name a file, not {self.config_path!r}.")
-            self.config, self._campaign = read_config(
-                Path(self.config_path).expanduser(), self.config
-            )
+            path = Path(self.config_path).expanduser()
+            self.config, self._campaign = read_config(path, self.config.effects)
         self._rules, self._campaign_digest = self.config.pack(), digest(self._campaign)
         super().__post_init__()
 

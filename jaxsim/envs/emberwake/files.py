@@ -71,14 +71,12 @@ class _File(Config):
     levels: Annotated[list[LevelPlan], Field(max_length=MAX_LEVELS)] = []
 
 
-def read_config(path: Path, base: Config) -> tuple[Config, Level | None]:
-    """`base` with the file's changes, and the file's levels, if it has any."""
-    data = read_yaml(path, MAX_FILE_BYTES)
-    data = {} if data is None else data
-    if isinstance(data, dict) and isinstance(effects := data.get("effects", {}), dict):
-        data["effects"] = base.effects.model_dump() | effects
-    file = _validate(path, data)
-    config = Config(**{name: getattr(file, name) for name in Config.model_fields})
+def read_config(path: Path, effects: c.Effects) -> tuple[Config, Level | None]:
+    """The file's config, on top of a preset's effects, and its levels, if it has any."""
+    file = _read(path)
+    sections = {name: getattr(file, name) for name in Config.model_fields}
+    changes = file.effects.model_dump(exclude_unset=True)
+    config = Config(**sections | {"effects": effects.model_copy(update=changes)})
     return config, _stack(_levels(path, file.levels, config)) if file.levels else None
 
 
@@ -86,7 +84,7 @@ def read_levels(files: list[LevelFile], config: Config) -> Level:
     """The levels of files that hold nothing else, stacked."""
     levels = []
     for path, _ in files:
-        file = _validate(path, read_yaml(path, MAX_FILE_BYTES))
+        file = _read(path)
         if others := sorted(file.model_fields_set - {"levels"}):
             raise LevelError(path, others[0], "rules need config_path=; levels= takes only levels")
         if not file.levels:
@@ -95,9 +93,9 @@ def read_levels(files: list[LevelFile], config: Config) -> Level:
     return _stack(levels)
 
 
-def _validate(path: Path, data: Any) -> _File:
+def _read(path: Path) -> _File:
     try:
-        return _File.model_validate(data)
+        return _File.model_validate(read_yaml(path, MAX_FILE_BYTES))
     except pydantic.ValidationError as error:
         raise refusal(path, error) from None
 

@@ -36,20 +36,20 @@ def heading_of(compass: Array) -> Array:
     return (compass - 1) * EIGHTH
 
 
-def step_towards(skiff: Skiff, heading: Array, rules: Rules) -> tuple[Array, Array]:
+def _step_towards(skiff: Skiff, heading: Array, rules: Rules) -> tuple[Array, Array]:
     dx, dy = fixed.along(fixed.direction(heading), rules.skiff.speed)
     return marsh.keep_in(skiff.x + dx, skiff.y + dy, rules.skiff.radius)
 
 
 def sail(skiff: Skiff, move: Array, level: Level, rules: Rules) -> Skiff:
     """Move. At an islet, slide round it by the smallest swerve that is clear."""
-    x, y = step_towards(skiff, jnp.asarray(_COMPASS), rules)
+    x, y = _step_towards(skiff, jnp.asarray(_COMPASS), rules)
     blocked = jnp.int16(slots.pack(marsh.on_land(level, x >> FINE, y >> FINE, rules.skiff.radius)))
     way = jnp.int16(-1)
     for swerve in (-2, 2, -1, 1, 0):
         other = (move - 1 + swerve) & 7
         way = jnp.where((move > 0) & (blocked >> other & 1 == 0), other, way)
-    x, y = once(select(way >= 0, step_towards(skiff, way * EIGHTH, rules), (skiff.x, skiff.y)))
+    x, y = once(select(way >= 0, _step_towards(skiff, way * EIGHTH, rules), (skiff.x, skiff.y)))
     return skiff.replace(x=x, y=y, heading=jnp.where(move > 0, heading_of(move), skiff.heading))
 
 
