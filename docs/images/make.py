@@ -55,7 +55,7 @@ def draw_robot(id: str) -> None:
 def draw_emberwake() -> None:
     env, params = jaxsim.make("Emberwake-v0", level=8)
     frames = film(env, params, baselines.solver(env, params), jax.random.key(3), every=2)
-    small = (Image.fromarray(np.asarray(frame)).resize((480, 360)) for frame in islice(frames, 150))
+    small = (Image.fromarray(np.asarray(frame)).resize((440, 330)) for frame in islice(frames, 120))
     write_video("docs/images/emberwake.gif", small, fps=15)
 
 

@@ -58,8 +58,8 @@ def _dome(u: ndarray, v: ndarray, phase: float) -> ndarray:
 
 
 def _head(u: ndarray, v: ndarray, phase: float) -> ndarray:
-    mouth = v - 0.25 > 1.3 * abs(u)
-    return (_norm(u, v) < 1.2) & ~mouth
+    drop = (_norm(u, v) < 1.15) | (v > 0) & (v < 1.7 - 1.1 * abs(u)) & (abs(u) < 0.9)
+    return drop * np.where(_norm(abs(u) - 0.45, v - 0.35) < 0.22, 0.3, 1)  # with two eyes
 
 
 def _bead(u: ndarray, v: ndarray, phase: float) -> ndarray:
