@@ -95,6 +95,7 @@ def landmarks(state: EmberwakeState) -> Entities:
     level, skiff, beacons = state.level, state.skiff, state.beacons
     (x, y), (drift_x, drift_y, whirl) = pixels(skiff), _per_second(level.current)
     (beacon_x, beacon_y), (islet_x, islet_y, radius) = level.beacons, level.islets
+    kind = jnp.where(beacons.lit, s.LIT_BEACON, s.BEACON)
     own = [
         (s.SKIFF, x, y, skiff.heading, skiff.heat >> s.HEAT),
         (s.GUN, x, y, skiff.aim, skiff.locked),
@@ -103,9 +104,7 @@ def landmarks(state: EmberwakeState) -> Entities:
         (s.CURRENT, s.WIDTH // 2 + drift_x, s.HEIGHT // 2 + drift_y, 0, 128 + whirl),
     ]
     return join(
-        _rows(
-            level.has_beacon, s.BEACON + beacons.lit, beacon_x, beacon_y, 0, beacons.heat >> s.HEAT
-        ),
+        _rows(level.has_beacon, kind, beacon_x, beacon_y, 0, beacons.heat >> s.HEAT),
         _rows(radius > 0, s.ISLET, islet_x, islet_y, 0, radius),
         Entities(*(jnp.array(column, jnp.int16) for column in zip(*own, strict=True))),
     )
@@ -128,6 +127,5 @@ def _bytes(rows: Entities) -> Array:
     # x and y are in steps of 2.5 pixels, to fit.
     x, y, detail = rows.x * 51 >> 7, rows.y * 51 >> 7, jnp.minimum(rows.detail, 255)
     columns = 1, rows.kind, x, y, rows.heading >> 2, detail
-    return interleave(
-        once([jnp.uint8(jnp.where(rows.kind != s.NOTHING, each, 0)) for each in columns])
-    )
+    shown = rows.kind != s.NOTHING
+    return interleave(once([jnp.uint8(jnp.where(shown, each, 0)) for each in columns]))

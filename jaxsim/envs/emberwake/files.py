@@ -76,7 +76,8 @@ def read_config(path: Path, effects: c.Effects) -> tuple[Config, Level | None]:
     file = _read(path)
     sections = {name: getattr(file, name) for name in Config.model_fields}
     changes = file.effects.model_dump(exclude_unset=True)
-    config = Config(**sections | {"effects": effects.model_copy(update=changes)})
+    sections["effects"] = effects.model_copy(update=changes)
+    config = Config(**sections)
     return config, _stack(_levels(path, file.levels, config)) if file.levels else None
 
 
