@@ -23,13 +23,16 @@ def _wrapped(wrapper, **options):
     return wrapper(env), params
 
 
-# To save time, one id of each class stands for the rest in the tests that compile the most.
-THOROUGH = jaxsim.registered() if os.environ.get("JAXSIM_TEST_EVERY_ID") else representatives()
-# And one id of each family stands for it in a new process, and with each other observation.
-FAMILIES = list({type(jaxsim.make(id)[0]).__module__: id for id in reversed(THOROUGH)}.values())
+# To save time, one id stands for the rest of its class in the tests that play, and one for the rest
+# of its family in those that compile the most.
+THOROUGH = representatives()
+_FIRSTS = list({type(jaxsim.make(id)[0]).__module__: id for id in reversed(THOROUGH)}.values())
+FAMILIES = _FIRSTS
+if os.environ.get("JAXSIM_TEST_EVERY_ID"):
+    THOROUGH = FAMILIES = jaxsim.registered()
 OTHER_VIEWS = {
     f"{id}-{obs}": partial(jaxsim.make, id, obs=obs)
-    for id in FAMILIES
+    for id in _FIRSTS
     for obs in jaxsim.make(id)[0].obs_kinds[1:]
 }
 

@@ -6,7 +6,9 @@ import os
 import subprocess
 import sys
 from collections import Counter
-from types import SimpleNamespace
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import contract
 import gymnax
@@ -19,21 +21,31 @@ import jaxsim
 from jaxsim.core import random
 
 
+@dataclass
+class Case:
+    name: str
+    env: Any
+    params: Any
+
+    @cached_property
+    def results(self):
+        if self.name in jaxsim.registered() and self.name not in contract.THOROUGH:
+            pytest.skip("another id of its class stands in, unless JAXSIM_TEST_EVERY_ID is set")
+        return contract.play_batch(self.env, self.params)
+
+
 @pytest.fixture(
     scope="module",
     params=[pytest.param(name, marks=pytest.mark.xdist_group(name)) for name in contract.CASES],
 )
 def case(request):
-    env, params = contract.make(request.param)
-    results = contract.play_batch(env, params)
-    return SimpleNamespace(name=request.param, env=env, params=params, results=results)
+    return Case(request.param, *contract.make(request.param))
 
 
 @pytest.fixture
 def thorough(case):
-    """For the tests that compile a program of their own."""
-    if case.name in jaxsim.registered() and case.name not in contract.THOROUGH:
-        pytest.skip("another id of its class stands in, unless JAXSIM_TEST_EVERY_ID is set")
+    """For the tests that play, and so compile."""
+    return case.results
 
 
 @pytest.fixture
@@ -41,6 +53,13 @@ def own_rules(case, thorough):
     """For those of them that the kind of observation has no bearing on."""
     if case.name in contract.OTHER_VIEWS:
         pytest.skip("the default observation stands in")
+
+
+@pytest.fixture
+def own_family(case, own_rules):
+    """For those that mostly test the base classes, which a family shares."""
+    if case.name in jaxsim.registered() and case.name not in contract.FAMILIES:
+        pytest.skip("another id of its family stands in, unless JAXSIM_TEST_EVERY_ID is set")
 
 
 def assert_close(one, other):
@@ -65,7 +84,7 @@ def slot(results, world):
     return jax.tree.map(lambda x: x[world], results)
 
 
-def test_a_repeat_gives_the_same_bits(case):
+def test_a_repeat_gives_the_same_bits(case, thorough):
     assert_same(contract.play_batch(*contract.make(case.name)), case.results)
 
 
@@ -83,13 +102,13 @@ def test_batched_equals_single(case, thorough):
         assert_close(play_alone(case, world), slot(case.results, world))
 
 
-def test_jit_equals_eager(case, own_rules):
+def test_jit_equals_eager(case, own_family):
     with jax.disable_jit():
         eager = play_alone(case, 0, contract.TIME_LIMIT)
     assert_close(eager, slot(case.results[: len(eager)], 0))
 
 
-def test_one_trace_serves_every_step(case, own_rules):
+def test_one_trace_serves_every_step(case, own_family):
     traces = []
 
     @jax.jit
@@ -126,7 +145,7 @@ def test_x64_mode_changes_nothing(case, thorough):
         assert_close(contract.play_batch(*contract.make(case.name)), case.results)
 
 
-def test_both_kinds_of_key_give_the_same_bits(case, own_rules):
+def test_both_kinds_of_key_give_the_same_bits(case, own_family):
     assert_same(contract.play_batch(case.env, case.params, jax.random.PRNGKey), case.results)
 
 
@@ -174,7 +193,7 @@ def test_successive_episodes_differ(case):
         assert len(levels) > 2
 
 
-def test_the_final_observation_is_that_of_a_step_without_reset(case, thorough):
+def test_the_final_observation_is_that_of_a_step_without_reset(case, own_family):
     _, keys, actions = contract.inputs(case.env, case.params)
     advance = jax.jit(jax.vmap(case.env.advance, (0, 0, 0, None)))
     for time, (before, after) in enumerate(zip(case.results, case.results[1:], strict=False)):
@@ -194,7 +213,7 @@ def test_observations_lie_in_their_space(case):
         assert np.all((space.low <= obs) & (obs <= space.high))
 
 
-def test_render_gives_a_picture(case):
+def test_render_gives_a_picture(case, own_rules):
     frame = jax.jit(case.env.render)(slot(case.results[0][1], 0), case.params)
     assert (frame.dtype, frame.ndim, frame.shape[-1]) == (np.uint8, 3, 3)
     assert frame.min() < frame.max()
