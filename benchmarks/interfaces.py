@@ -23,8 +23,8 @@ CASES: dict[str, tuple[str, dict[str, Any], int]] = {  # id, options, worlds
     "Obstruction2D-o2-v0 pixels": ("Obstruction2D-o2-v0", {"obs": "pixels"}, 16),
     "ClutteredRetrieval2D-o25-v0": ("ClutteredRetrieval2D-o25-v0", {}, 64),
     "ClutteredStorage2D-b15-v0": ("ClutteredStorage2D-b15-v0", {}, 16),
-    "Emberwake-v0": ("Emberwake-v0", {}, 512),
-    "Emberwake-v0 level=60 pixels": ("Emberwake-v0", {"level": 60, "obs": "pixels"}, 16),
+    "Emberwake-v0": ("Emberwake-v0", {}, 64),
+    "Emberwake-v0 level=20 pixels": ("Emberwake-v0", {"level": 20, "obs": "pixels"}, 16),
 }
 STEPS = 64
 
