@@ -7,7 +7,6 @@ import jax
 import numpy as np
 
 from jaxsim.core import random
-from jaxsim.core.errors import check_choice, check_int
 from jaxsim.core.policy import is_discrete
 from jaxsim.core.registry import make
 from jaxsim.render import window
@@ -21,11 +20,10 @@ class GymEnv(gymnasium.Env):
     def __init__(
         self, env_id: str, render_mode: str | None = None, fps: int | None = None, **options: Any
     ) -> None:
-        if render_mode is not None:
-            check_choice("render_mode", render_mode, window.RENDER_MODES)
+        window.check_options(1 if fps is None else fps, render_mode)
         self.env, params = make(env_id, **options)
         self.params, self.render_mode = jax.device_put(params), render_mode
-        rate = self.env.steps_per_second if fps is None else check_int("fps", fps, 1, 1000)
+        rate = self.env.steps_per_second if fps is None else fps
         self.metadata = self.metadata | {"render_fps": rate}
         self.action_space = _space(self.env.action_space(params))
         self.observation_space = _space(self.env.observation_space(params))

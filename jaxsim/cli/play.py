@@ -10,7 +10,7 @@ import jaxsim
 from jaxsim.cli.common import NO_OPTIONS, Id, OptionFlags, show
 from jaxsim.core.errors import check_int
 from jaxsim.render.video import check_video_path, steps_per_frame, write_video
-from jaxsim.render.window import Window
+from jaxsim.render.window import Window, check_options
 from jaxsim.viewer import games
 from jaxsim.viewer.play import play
 
@@ -39,7 +39,7 @@ def main(
         seed: The same seed gives the same game; by default a new one.
         save: Record the games to this new .json file, for `jaxsim replay`.
     """
-    check_int("fps", fps, 1, 1000)
+    check_options(fps)
     if not 0.05 <= speed <= 10:
         raise ValueError(f"speed must be from 0.05 to 10, not {speed}.")
     seed = secrets.randbelow(games.MAX_SEED) if seed is None else check_int("seed", seed, 0)
@@ -48,7 +48,7 @@ def main(
     flags = {"level": level, "lives": lives, "godmode": godmode or None}
     flags = {name: value for name, value in flags.items() if value is not None}
     env, params = options.make(id, **flags)
-    params = params.replace(max_steps_in_episode=options.max_steps or games.MAX_SEED)
+    params = params.replace(max_steps_in_episode=options.max_steps or games.NO_TIME_LIMIT)
     played: list[games.Recording] = []
 
     def keep(*recordings: games.Recording) -> None:

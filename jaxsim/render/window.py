@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from jaxsim.core.errors import check_choice, check_int
+
 RENDER_MODES = ("human", "rgb_array")
 
 _STRIP, _FOOT = 44, 22  # pixels
@@ -29,6 +31,12 @@ class Display(NamedTuple):
     banner: tuple[str, ...] = ()  # a headline over the picture, and smaller lines below it
     banner_height: float = 0.5  # as a share of the window, from the top
     help: str = ""
+
+
+def check_options(fps: int, render_mode: str | None = None) -> None:
+    check_int("fps", fps, 1, 1000)
+    if render_mode is not None:
+        check_choice("render_mode", render_mode, RENDER_MODES)
 
 
 def import_pygame() -> Any:

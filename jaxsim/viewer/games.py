@@ -16,7 +16,7 @@ from jaxsim.core.files import read_level_text, write_text
 
 VERSION = 1
 MAX_FILE_BYTES = 200_000_000  # an hour of Emberwake takes about 400,000
-MAX_SEED = 2**31 - 1
+MAX_SEED = NO_TIME_LIMIT = 2**31 - 1
 Action = Annotated[int, pydantic.Field(ge=0, le=MAX_SEED)] | list[float]
 
 
@@ -72,7 +72,7 @@ def _step(env: Any, params: Any, key: Any, count: int, state: Any, action: Any) 
 
 def states(env: Any, params: Any, recording: Recording) -> Iterator[Any]:
     """Every state of a recorded game. Raises `ValueError` if it does not go as it went then."""
-    game = Game(env, params.replace(max_steps_in_episode=MAX_SEED), recording.seed)
+    game = Game(env, params.replace(max_steps_in_episode=NO_TIME_LIMIT), recording.seed)
     yield game.state
     for action in recording.actions:
         if game.ended:

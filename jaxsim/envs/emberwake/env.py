@@ -70,9 +70,7 @@ class Emberwake(DrawnEnvironment[EmberwakeState]):
         check_flag("always_move", self.always_move)
         check_choice("reward", self.reward, rewards.KINDS)
         check_choice("preset", self.preset, PRESETS)
-        check_int("fps", self.fps, 1, 1000)
-        if self.render_mode is not None:
-            check_choice("render_mode", self.render_mode, window.RENDER_MODES)
+        window.check_options(self.fps, self.render_mode)
         if self.levels is not None and self.level != 1:
             raise ValueError("Pass level or levels, not both. reset_to picks one of the levels.")
         self.config, self._campaign = PRESETS[self.preset], None
