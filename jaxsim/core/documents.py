@@ -10,9 +10,26 @@ import yaml
 from jaxsim.core.errors import LevelError
 from jaxsim.core.files import read_level_text
 
+MAX_VALUES = 500_000  # in one file, with each alias counted as what it stands for
+
 
 class _Loader(yaml.SafeLoader):
-    """Folds keys to lower case, and refuses repeats."""
+    """Folds keys to lower case, and refuses repeats and runaway aliases."""
+
+    def __init__(self, text: str) -> None:
+        super().__init__(text)
+        self.values, self.sizes = 0, dict[int, int]()
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        is_alias, mark = self.check_event(yaml.AliasEvent), self.peek_event().start_mark
+        before, node = self.values, super().compose_node(parent, index)
+        # An alias inside its own anchor has no size yet, and no end.
+        self.values += self.sizes.get(id(node), MAX_VALUES) if is_alias else 1
+        if self.values > MAX_VALUES:
+            problem = f"with its aliases written out, it is over the limit of {MAX_VALUES:,} values"
+            raise yaml.MarkedYAMLError(problem=problem, problem_mark=mark)
+        self.sizes[id(node)] = self.values - before
+        return node
 
     def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
         node, seen = super().compose_mapping_node(anchor), set()
@@ -26,13 +43,34 @@ class _Loader(yaml.SafeLoader):
         return node
 
 
-def read_yaml(path: Path, max_bytes: int) -> Any:
+def tagged_loader(*tags: str) -> type[yaml.SafeLoader]:
+    """A loader that reads mappings with these tags as plain ones, and leaves numbers as text.
+
+    YAML itself would take 045 for octal.
+    """
+
+    class Loader(_Loader):
+        pass
+
+    def construct(loader: Any, tag: str, node: yaml.Node) -> Any:
+        if tag.lower() not in map(str.lower, tags):
+            problem = f"the tag !{tag} is not supported"
+            raise yaml.MarkedYAMLError(problem=problem, problem_mark=node.start_mark)
+        return {} if node.value == "" else loader.construct_mapping(node, deep=True)
+
+    Loader.add_multi_constructor("!", construct)
+    for name in ("int", "float", "timestamp"):
+        Loader.add_constructor(f"tag:yaml.org,2002:{name}", Loader.construct_yaml_str)
+    return Loader
+
+
+def read_yaml(path: Path, max_bytes: int, loader: type[yaml.SafeLoader] = _Loader) -> Any:
     """The file's one document as plain data. Raises `LevelError`."""
     text = read_level_text(path, max_bytes)
     if not text.strip():
         raise LevelError(path, None, "the file is empty")
     try:
-        return yaml.load(text, _Loader)
+        return yaml.load(text, loader)
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark
         place = f"line {mark.line + 1}, column {mark.column + 1}" if mark else None

@@ -7,13 +7,13 @@ import jax
 import jax.numpy as jnp
 from flax import struct
 from gymnax.environments import environment as gymnax_base
-from gymnax.environments.spaces import Box, Discrete
+from gymnax.environments.spaces import Box, Dict, Discrete
 from jax import Array
 
 from jaxsim.core import random
 from jaxsim.core.masked import update_where
 
-__all__ = ["Box", "Discrete", "Environment", "Info", "Params", "Step", "has_standard_step"]
+__all__ = ["Box", "Dict", "Discrete", "Environment", "Info", "Params", "Step", "has_standard_step"]
 
 State = TypeVar("State")
 Info = dict[str, Any]

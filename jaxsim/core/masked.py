@@ -35,12 +35,24 @@ def update_where(
     def one(mask: Array, current: T, args: Any) -> T:
         return lax.cond(mask, lambda: update(current, *args), lambda: current)
 
-    @one.def_vmap
-    def many(size: int, batched: Any, mask: Array, current: T, args: Any) -> tuple[T, Any]:
-        mask, current = broadcast_batch(size, (mask, current), (batched[0], batched[1]))
-        result = _update_batch(update, batched[2], mask, current, args, block)
-        return result, jax.tree.map(lambda _: True, result)
+    one.def_vmap(partial(_batch_rule, update, block))
+    return one(*lax.stop_gradient((mask, current, args)))
 
+
+def update_slots(mask: Array, update: Callable[..., T], current: T, *args: Any, block: int) -> T:
+    """`update_where` for each slot of one world. Slots are the last axis of `mask` and `current`.
+
+    `update` gets one slot's part of `current`, the slot's number, and `args` whole.
+    """
+
+    @custom_vmap
+    def one(mask: Array, current: T, args: Any) -> T:
+        mask, current = jax.tree.map(lambda x: x[None], (mask, current))
+        shared = jax.tree.map(lambda _: False, args)
+        result = _update_batch(update, shared, mask, current, args, block)
+        return jax.tree.map(lambda x: x[0], result)
+
+    one.def_vmap(partial(_batch_rule, update, block))
     return one(*lax.stop_gradient((mask, current, args)))
 
 
@@ -59,44 +71,51 @@ def broadcast_batch(size: int, tree: T, batched: Any) -> T:
     return jax.tree.map(lambda x, has: x if has else lax.broadcast(x, (size,)), tree, batched)
 
 
+def _batch_rule(
+    update: Callable[..., T], block: int, size: int, batched: Any, mask: Array, *rest: Any
+) -> tuple[T, Any]:
+    mask, current = broadcast_batch(size, (mask, rest[0]), (batched[0], batched[1]))
+    result = _update_batch(update, batched[2], mask, current, rest[1], block)
+    return result, jax.tree.map(lambda _: True, result)
+
+
 def _update_batch(
     update: Callable[..., T], batched: Any, mask: Array, current: T, args: Any, block: int
 ) -> T:
-    """`update_where` over a leading axis, which `args` have where `batched` says so."""
-    size = len(mask)
-    block = _block_size(size, block)
+    """Update over a leading axis of worlds, which `args` have where `batched` says so."""
+    block = _block_size(len(mask), mask.size, block)
     axes = jax.tree.map(lambda has: 0 if has else None, batched)
-    apply = update if block == 1 else jax.vmap(update, (0, *axes))
-    words = _pack(mask)
+    apply = update if block == 1 else jax.vmap(update, (*[0] * mask.ndim, *axes))
+    words = _pack(mask.reshape(-1))
     totals = jnp.cumsum(lax.population_count(words).astype(jnp.int32), dtype=jnp.int32)
 
     def update_block(carry: tuple[Array, T]) -> tuple[Array, T]:
         finished, current = carry
         # Spare places in the last block point past the end: reads clip and writes are dropped.
-        slots = _find_set_bits(words, totals, finished + np.arange(block, dtype=np.int32))
-        slots = slots[0] if block == 1 else slots
-        take = partial(_take, slots)
-        block_args = jax.tree.map(lambda x, has: take(x) if has else x, args, batched)
-        new = apply(jax.tree.map(take, current), *block_args)
-        write = partial(_put, slots)
-        return finished + block, jax.tree.map(write, current, new)
+        found = _find_set_bits(words, totals, finished + np.arange(block, dtype=np.int32))
+        found = found[0] if block == 1 else found
+        world, *slot = jnp.divmod(found, mask.shape[1]) if mask.ndim == 2 else (found,)
+        place = (world, ..., *slot)
+        block_args = jax.tree.map(lambda x, has: _take(world, x) if has else x, args, batched)
+        new = apply(jax.tree.map(partial(_take, place), current), *slot, *block_args)
+        return finished + block, jax.tree.map(partial(_put, place), current, new)
 
     start = (jnp.int32(0), current)
     return lax.while_loop(lambda carry: carry[0] < totals[-1], update_block, start)[1]
 
 
-def _take(slots: Array, array: Array) -> Array:
-    return jnp.asarray(array).at[slots].get(mode="clip")
+def _take(place: Any, array: Array) -> Array:
+    return jnp.asarray(array).at[place].get(mode="clip")
 
 
-def _put(slots: Array, array: Array, values: Array) -> Array:
-    return jnp.asarray(array).at[slots].set(values, mode="drop")
+def _put(place: Any, array: Array, values: Array) -> Array:
+    return jnp.asarray(array).at[place].set(values, mode="drop")
 
 
-def _block_size(size: int, least: int) -> int:
+def _block_size(worlds: int, size: int, least: int) -> int:
     # A CPU pays for each world in a block. An accelerator pays mostly for each pass of the loop.
     if jax.default_backend() == "cpu":
-        return 1 if least == 1 else min(size, least * max(1, size // 2048))
+        return 1 if least == 1 else min(size, least * max(1, worlds // 2048))
     return min(size, max(256, size // 16))
 
 

@@ -31,6 +31,22 @@ def least(values: Array) -> Array:
     return _reduce(lax.min, np.iinfo(values.dtype).max, values)
 
 
+def lowest(values: Array, labels: Any, count: int) -> tuple[Array, Array]:
+    """The least of float32 `values`, none negative, and its label, which is under `count`.
+
+    One pass finds both, as the label takes the value's last bits. The lower label wins a tie.
+    """
+    spare = (1 << (count - 1).bit_length()) - 1
+    key = least(lax.bitcast_convert_type(values, jnp.int32) & ~spare | labels)
+    return lax.bitcast_convert_type(key & ~spare, jnp.float32), key & spare
+
+
+def nearest(values: Array) -> tuple[Array, Array]:
+    """`lowest`, with the slots' numbers as labels."""
+    count = values.shape[-1]
+    return lowest(values, np.arange(count, dtype=np.int32), count)
+
+
 def union(words: Array) -> Array:
     """The bitwise or along the last axis."""
     return _reduce(lax.bitwise_or, 0, words)

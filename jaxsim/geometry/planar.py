@@ -1,5 +1,6 @@
 """Boxes and discs in the plane. Fields are arrays that broadcast, so one call tests many pairs."""
 
+import functools
 from collections.abc import Iterable
 from typing import Any, NamedTuple, TypeVar
 
@@ -7,6 +8,8 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import Array
+
+from jaxsim.core.masked import select
 
 T = TypeVar("T")
 Floats = Any  # a float, or a NumPy or JAX array of them
@@ -117,7 +120,7 @@ def turned(angle: Floats, turn: Floats) -> Array:
 def overlaps(a: Box, b: Box) -> Array:
     """The separating-axis test. Boxes that only touch do not overlap; discs do."""
     result = jnp.bool_(True)
-    for x, y in _clearances(a, b):
+    for x, y in clearances(a, b):
         if a.radius is None and b.radius is None:
             result &= (x < 0) & (y < 0)
         else:
@@ -127,13 +130,13 @@ def overlaps(a: Box, b: Box) -> Array:
 
 def gap(a: Box, b: Box) -> Array:
     """The distance between shapes: exact if one is a disc, and otherwise never too large."""
-    squares = jnp.stack(jnp.broadcast_arrays(*(_beyond(x, y) for x, y in _clearances(a, b))))
+    squares = jnp.stack(jnp.broadcast_arrays(*(_beyond(x, y) for x, y in clearances(a, b))))
     return jnp.maximum(jnp.sqrt(squares.max(0)) - _radius(a) - _radius(b), 0)
 
 
 def contains(outer: Box, inner: Box) -> Array:
     """Whether all of `inner` is in the box `outer`, boundary included."""
-    (x, y), (wide, tall) = outer.local(inner.centre), _extents(inner, outer)
+    (x, y), (wide, tall) = outer.local(inner.centre), extents(inner, outer)
     return (jnp.abs(x) + wide + _radius(inner) <= outer.half_width) & (
         jnp.abs(y) + tall + _radius(inner) <= outer.half_height
     )
@@ -152,7 +155,7 @@ def overlap_span(a: Box, b: Box) -> tuple[Array, Array]:
         offsets = rotate((b.x - a.x, b.y - a.y), frame.cos, -frame.sin)
         rates, halves = (frame.cos, -frame.sin), (frame.half_width, frame.half_height)
         for offset, rate, half, extent in zip(
-            offsets, rates, halves, _extents(other, frame), strict=True
+            offsets, rates, halves, extents(other, frame), strict=True
         ):
             inverse = 1 / jnp.where(jnp.abs(rate) < 1e-6, 1e-6, rate)
             middle = offset * inverse
@@ -161,21 +164,65 @@ def overlap_span(a: Box, b: Box) -> tuple[Array, Array]:
     return low, high
 
 
-def _clearances(a: Box, b: Box) -> list[Point]:
+def cast(origin: Point, way: Point, box: Box) -> Array:
+    """How far a ray goes to a box with rounded corners: infinity if it misses, and less than 0 if
+    it starts inside. `way` is a unit vector."""
+    start, way = box.local(origin), rotate(way, box.cos, -box.sin)
+    if not _is_point(box):
+        # The box is the discs round all its points. The ray can enter by just one of them.
+        halves, entry = (box.half_width, box.half_height), 0.0
+        for place, rate, half in zip(start, way, halves, strict=True):
+            ahead = jnp.where(rate < 0, place, -place) - half - box.radius
+            entry = jnp.maximum(entry, ahead / (jnp.abs(rate) + 1e-9))
+        x, y = (
+            place - jnp.clip(place + entry * rate, -half, half)
+            for place, rate, half in zip(start, way, halves, strict=True)
+        )
+        start = x, y
+    along, aside = -start[0] * way[0] - start[1] * way[1], start[0] * way[1] - start[1] * way[0]
+    inside = box.radius**2 - aside**2
+    hits = (inside > -1e-5) & (along > 0)
+    return jnp.where(hits, along - jnp.sqrt(jnp.abs(inside)), jnp.inf)
+
+
+def separation(a: Box, b: Box, origin: Point) -> tuple[Point, Array, Point]:
+    """The unit way out of `b` for `a`, how far it must go, and where they press on each other.
+
+    `origin` is where `a` came from, so that it leaves a thin box by the side that it entered.
+    """
+    options = []
+    for frame, other, sign in ((b, a, 1), (a, b, -1)):
+        offset = rotate((a.x - b.x, a.y - b.y), frame.cos, -frame.sin)
+        before = rotate((origin[0] - b.x, origin[1] - b.y), frame.cos, -frame.sin)
+        axes = (frame.cos, frame.sin), (-frame.sin, frame.cos)
+        for i, (half, extent) in enumerate(zip(frame[4:6], extents(other, frame), strict=True)):
+            side = jnp.where(before[i] < 0, -1, 1)
+            way, depth = (side * axes[i][0], side * axes[i][1]), half + extent - side * offset[i]
+            # The corner that is in deepest, or nearer the middle of its edge if that lies flush.
+            lean = rotate(way, other.cos, -other.sin)
+            corner = [
+                -sign * size * jnp.clip(size * rate / (jnp.abs(depth) + 0.01), -1, 1)
+                for size, rate in zip(other[4:6], lean, strict=True)
+            ]
+            options.append((way, depth, nearest_point(frame, other.at(*corner))))
+    return functools.reduce(lambda one, other: select(other[1] < one[1], other, one), options)
+
+
+def clearances(a: Box, b: Box) -> list[Point]:
     """The room between two shapes along the axes of each. A disc has no axes of its own."""
     views = [(b, a)] if _is_point(a) else [(a, b)] if _is_point(b) else [(a, b), (b, a)]
     result = []
     for frame, other in views:
-        (x, y), (wide, tall) = frame.local(other.centre), _extents(other, frame)
-        result.append((jnp.abs(x) - wide - frame.half_width, jnp.abs(y) - tall - frame.half_height))
+        (x, y), (wide, tall) = frame.local(other.centre), extents(other, frame)
+        result.append((abs(x) - wide - frame.half_width, abs(y) - tall - frame.half_height))
     return result
 
 
-def _extents(box: Box, frame: Box) -> Point:
+def extents(box: Box, frame: Box) -> Point:
     """How far `box` reaches from its centre along the axes of `frame`."""
     if _is_point(box):
         return 0.0, 0.0
-    cos, sin = map(jnp.abs, rotate((box.cos, box.sin), frame.cos, -frame.sin))
+    cos, sin = map(abs, rotate((box.cos, box.sin), frame.cos, -frame.sin))
     wide, tall = box.half_width, box.half_height
     return wide * cos + tall * sin, wide * sin + tall * cos
 

@@ -1,0 +1,70 @@
+"""The ray sensor, and the agent's sense of itself."""
+
+import jax.numpy as jnp
+import numpy as np
+from jax import Array
+
+from jaxsim.core import slots
+from jaxsim.core.masked import update_where
+from jaxsim.envs.arena import buckets
+from jaxsim.envs.arena.kinds import Label
+from jaxsim.envs.arena.state import MARGIN, RADIUS, SIDE, ArenaState, Slabs, stack
+from jaxsim.geometry import planar
+from jaxsim.geometry.spatial import Vec, section
+
+LENGTH = 200
+BODY = 7  # health, velocity (right, up, forward) and position
+
+
+def angles(per_side: int, max_degrees: float) -> np.ndarray:
+    """Degrees to the right: straight ahead, and then right and left in turn."""
+    number = np.arange(2 * per_side + 1)
+    return (number + 1) // 2 * np.where(number % 2, 1, -1) * max_degrees / max(per_side, 1)
+
+
+def body(state: ArenaState) -> Array:
+    agent = state.agent
+    velocity = agent.velocity.dot(agent.right), agent.velocity.y, agent.velocity.dot(agent.forward)
+    return stack(state.health, *velocity, *agent.at)
+
+
+def rays(state: ArenaState, degrees: np.ndarray, classes: int, sizes: buckets.Buckets) -> Array:
+    """For each ray: a one-hot class, 1 for a miss, and the distance as a share of `LENGTH`."""
+    turn = np.radians(degrees)
+    forward = state.agent.forward
+    way = planar.rotate((forward.x, forward.z), *np.float32([np.cos(turn), -np.sin(turn)]))
+    for number, (inside, balls, slabs) in enumerate(buckets.each(sizes, state)):
+        things = state.ball_table[:4, balls], state.food.label[balls]
+        scene = state.agent.at, way, *things, state.slab_table[:, slabs], state.slab_label[slabs]
+        if number == 0:
+            found = _cast(*scene)
+        else:
+            found = update_where(inside, lambda _, *scene: _cast(*scene), found, *scene, block=16)
+    distance, label = found
+    if classes <= Label.DEATH_ZONE:
+        label = jnp.where(label == Label.DEATH_ZONE, jnp.int32(Label.BAD), label)
+    # The fence stops every ray, so the flag for a miss is always 0.
+    place = np.arange(classes + 2, dtype=np.int32)
+    named = jnp.float32((place == label[:, None]) & (place < classes))
+    return jnp.where(place == classes + 1, distance[:, None] / LENGTH, named).reshape(-1)
+
+
+def _cast(
+    at: Vec, way: planar.Point, balls: Array, ball_label: Array, slabs: Array, slab_label: Array
+) -> tuple[Array, Array]:
+    """How far the agent could go along each way, and what would stop it."""
+    origin, ways = (at.x, at.z), (way[0][:, None], way[1][:, None])
+    x, y, z, radius = balls
+    reach = jnp.sqrt(jnp.maximum((radius + RADIUS) ** 2 - (y - at.y) ** 2, 0))
+    outlines = planar.disc(x, z, reach), section(Slabs.of(slabs).shape, at.y, RADIUS)
+    fence = [
+        (jnp.where(rate > 0, SIDE - place, place) - RADIUS) / (jnp.abs(rate) + 1e-9)
+        for place, rate in zip(origin, way, strict=True)
+    ]
+    distance, label = jnp.maximum(jnp.minimum(*fence), 0), jnp.int32(Label.ARENA)
+    for outline, labels in zip(outlines, (ball_label, slab_label), strict=True):
+        far = planar.cast(origin, ways, outline)
+        seen = (labels != Label.NOTHING) & (outline.radius > 0) & (far > -MARGIN)
+        far, what = slots.lowest(jnp.where(seen, jnp.maximum(far, 1e-9), LENGTH), labels, 32)
+        distance, label = jnp.minimum(far, distance), jnp.where(far < distance, what, label)
+    return distance, label
