@@ -2,7 +2,7 @@
 
 from baselines import ppo
 from baselines.evaluation import Evaluation, evaluate
-from baselines.solvers import explorer, solver
+from baselines.solvers import braitenberg, explorer, solver
 from baselines.solvers.kinematic2d import Plan, plan_motion
 from jaxsim import Policy, random_policy
 
@@ -10,6 +10,7 @@ __all__ = [
     "Evaluation",
     "Plan",
     "Policy",
+    "braitenberg",
     "evaluate",
     "explorer",
     "plan_motion",

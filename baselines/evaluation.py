@@ -11,7 +11,7 @@ from jax import Array, lax
 
 from jaxsim.core import random
 from jaxsim.core.errors import check_int
-from jaxsim.core.masked import select
+from jaxsim.core.masked import select, update_where
 from jaxsim.core.policy import as_argument
 from jaxsim.core.rollout import begin_episode, succeeded
 from jaxsim.core.statistics import Tally
@@ -64,17 +64,34 @@ def film(
 def _evaluate(
     env: Any, num_episodes: int, reads_state: bool, params: Any, policy: Any, key: Array
 ) -> Evaluation:
-    def play(numbers: Array) -> tuple[Array, Tally]:
-        first = jax.vmap(partial(_begin, env, params, policy, key))(numbers)
-        step = jax.vmap(partial(_step, env, params, policy))
-        last = lax.while_loop(lambda episodes: ~episodes.ended.all(), step, first)
-        return last.solved, last.tally
+    # A world whose episode ends takes the next one, so that none waits long for the slowest.
+    most = 256 if jax.default_backend() == "cpu" else 16384
+    worlds = min(num_episodes, most, max(most // 8, num_episodes // 8))
 
-    # Groups keep memory flat, and on a CPU they fit the cache and wait for fewer stragglers.
-    groups = -(-num_episodes // (256 if jax.default_backend() == "cpu" else 16384))
-    size = -(-num_episodes // groups)
-    results = lax.map(play, jnp.arange(groups * size, dtype=jnp.int32).reshape(groups, size))
-    solved, tally = jax.tree.map(lambda x: x.reshape(-1)[:num_episodes], results)
+    def begin(_: _Episode, number: Array, params: Any, policy: Any, key: Array) -> _Episode:
+        return _begin(env, params, policy, key, number)
+
+    def play(now: _Episode, number: Array, starts: Array) -> _Episode:
+        now = update_where(starts, begin, now, number, params, policy, key, block=1)
+        return _step(env, params, policy, now)
+
+    def step(carry: tuple[Any, ...]) -> tuple[Any, ...]:
+        episodes, numbers, free, results = carry
+        taken = jnp.minimum(numbers.max() + jnp.cumsum(free, dtype=jnp.int32), num_episodes)
+        numbers = jnp.where(free, taken, numbers)
+        episodes = jax.vmap(play)(episodes, numbers, free & (numbers < num_episodes))
+        scores = episodes.solved, episodes.tally
+        results = jax.tree.map(lambda xs, x: xs.at[numbers].set(x, mode="drop"), results, scores)
+        return episodes, numbers, episodes.ended | (numbers == num_episodes), results
+
+    def goes_on(carry: tuple[Any, ...]) -> Array:
+        return ~carry[2].all() | (carry[1].max() < num_episodes - 1)
+
+    one = jax.eval_shape(partial(_begin, env), params, policy, key, jnp.int32(0))
+    blank = jax.tree.map(lambda x: jnp.zeros((worlds, *x.shape), x.dtype), one)
+    results = jnp.zeros(num_episodes, bool), Tally.zeros((num_episodes,))
+    start = blank, jnp.full(worlds, -1, jnp.int32), jnp.ones(worlds, bool), results
+    solved, tally = lax.while_loop(goes_on, step, start)[3]
     each = solved, tally.reward, tally.steps
     solve_rate, mean_reward, mean_steps = (jnp.mean(x, dtype=jnp.float32) for x in each)
     solve_rate = jnp.where(solved.all(), 1, solve_rate)  # n * (1 / n) can round below 1

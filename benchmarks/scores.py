@@ -14,6 +14,7 @@ from jaxsim.bench.report import load_results, save_results
 from jaxsim.cli.common import show, show_scores, summarize
 from jaxsim.core.registry import matching
 
+OWN_SCRIPTS = "Emberwake-v0", "Arena-v0"
 TRAINED = (
     *("Maze-large-v0", "Maze-perfect-v0", "Room-v0", "Motion2D-p0-v0", "Motion2D-p1-v0"),
     *("StickButton2D-b1-v0", "Obstruction2D-o0-v0"),
@@ -62,7 +63,7 @@ def main(
     """
     path = out / "scores.json"
     results = load_results(path)
-    for id in (id for id in matching(ids) if id != "Emberwake-v0"):  # which has a script of its own
+    for id in (id for id in matching(ids) if id not in OWN_SCRIPTS):
         results[id] = score(id, id in train, seed) | {"seed": seed}
         save_results(path, results)
 

@@ -117,6 +117,11 @@ class Wrapper(Environment[WrappedState]):
         return unwrap(self.env)
 
 
+def _check_one_array(wrapper: Wrapper) -> None:
+    if not hasattr(wrapper.env.observation_space(wrapper.default_params), "shape"):
+        raise ValueError(f"{type(wrapper).__name__} needs one array as the observation.")
+
+
 def with_lazy_reset(env: Any) -> Any:
     """Make a plain gymnax environment reset only where an episode ended. Leave others be."""
     return Wrapper(env) if has_standard_step(env) and not isinstance(env, Environment) else env
@@ -133,6 +138,7 @@ class FrameStack(Wrapper):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        _check_one_array(self)
         check_int("num_frames", self.num_frames, 1, 1024)
 
     def on_reset(self, obs: Array, previous: Any) -> tuple[Array, Array]:
@@ -193,6 +199,10 @@ class EpisodeStatistics(Wrapper):
 
 class NormalizeObservation(Wrapper):
     """Standardize observations by the moments of all that this world has seen, across episodes."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        _check_one_array(self)
 
     def on_reset(self, obs: Array, previous: Moments | None) -> tuple[Array, Moments]:
         moments = (Moments.start(obs.shape) if previous is None else previous).add(obs)

@@ -48,15 +48,22 @@ _EMBERWAKE_PIXELS = Config(
     gamma=0.7,
     gae_lambda=0.3,
 )
+# Rays show little at once, so the agent must remember what it has turned away from.
+_ARENA = _KINEMATIC.replace(
+    total_steps=20_000_000, recurrent=True, hidden=(64,), gamma=0.99, gae_lambda=0.95
+)
 
 
 def preset(env: Any) -> Config:
     """The tuned settings for `env`, or the defaults if there are none."""
     # Importing an environment starts a JAX backend.
+    from jaxsim.envs.arena.env import Arena
     from jaxsim.envs.emberwake.env import Emberwake
     from jaxsim.envs.kinematic2d.env import Kinematic2D
     from jaxsim.envs.maze.env import Maze
 
+    if isinstance(env, Arena):
+        return _ARENA if env.obs == "rays" else _PIXELS.replace(recurrent=True, gamma=0.99)
     if isinstance(env, Emberwake):
         return _EMBERWAKE_PIXELS if env.obs == "pixels" else _EMBERWAKE
     if isinstance(env, Maze | Kinematic2D) and env.obs == "pixels":

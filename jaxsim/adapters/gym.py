@@ -34,7 +34,7 @@ class GymEnv(gymnasium.Env):
         words = self.np_random.integers(2**32, size=2, dtype=np.uint32)
         self._key = jax.random.wrap_key_data(jax.device_put(words), impl="threefry2x32")
         obs, self.state, info = _reset(self.env, self._key, self.params)
-        return np.array(obs), self._finish(info)
+        return jax.tree.map(np.array, obs), self._finish(info)
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         if self.state is None:
@@ -43,7 +43,13 @@ class GymEnv(gymnasium.Env):
         obs, self.state, reward, terminated, truncated, info = _step(
             self.env, self._key, self.state, action, self.params
         )
-        return np.array(obs), float(reward), bool(terminated), bool(truncated), self._finish(info)
+        return (
+            jax.tree.map(np.array, obs),
+            float(reward),
+            bool(terminated),
+            bool(truncated),
+            self._finish(info),
+        )
 
     def render(self) -> Any:
         if self.render_mode is None:
@@ -68,6 +74,8 @@ class GymEnv(gymnasium.Env):
 def _space(space: Any) -> gymnasium.Space:
     if is_discrete(space):
         return gymnasium.spaces.Discrete(space.n)
+    if hasattr(space, "spaces"):
+        return gymnasium.spaces.Dict({name: _space(part) for name, part in space.spaces.items()})
     low, high = (np.full(space.shape, bound, space.dtype) for bound in (space.low, space.high))
     return gymnasium.spaces.Box(low, high, dtype=low.dtype.type)
 

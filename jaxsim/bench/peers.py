@@ -41,6 +41,7 @@ def _jumanji_maze() -> Subject:
 
 def peer_of(env: Any, kinder: Worker, envpool: Worker) -> Subject | Outsider | None:
     """The nearest peer: the same kind of world, seen the same way."""
+    from jaxsim.envs.arena.env import Arena
     from jaxsim.envs.emberwake.env import Emberwake
     from jaxsim.envs.kinematic2d.env import Kinematic2D
     from jaxsim.envs.maze.env import Maze
@@ -51,9 +52,10 @@ def peer_of(env: Any, kinder: Worker, envpool: Worker) -> Subject | Outsider | N
     if isinstance(env, Kinematic2D) and env.obs == "vector" and env.task == make(env.name)[0].task:
         one_world = Setting(1, ("play", env.name))
         return Outsider(f"kindergarden {env.name}", kinder, (one_world,), MIN_STEPS)
-    if isinstance(env, Emberwake) and env.obs != "pixels":
+    if isinstance(env, Emberwake | Arena) and env.obs in ("vector", "entities", "rays"):
         return _gymnax("Asterix", "MinAtar")
-    if isinstance(env, Emberwake) and env.grayscale and env.pixels == (84, 84):
+    like_atari = isinstance(env, Arena) or (isinstance(env, Emberwake) and env.grayscale)
+    if like_atari and env.pixels == (84, 84):
         pools = (8, 16), (16, 16), (32, 32), (64, 128)  # the batch, and the worlds it is drawn from
         settings = tuple(Setting(batch, ("pong", batch, worlds)) for batch, worlds in pools)
         return Outsider("EnvPool Pong", envpool, settings, 4096)

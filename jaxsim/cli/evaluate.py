@@ -2,6 +2,8 @@
 
 import itertools
 import json as json_module
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,19 +12,32 @@ import jax
 import baselines
 from baselines import ppo
 from baselines.evaluation import film
-from jaxsim.cli import runs
-from jaxsim.cli.common import NO_OPTIONS, Id, OptionFlags, seed_key, show, show_scores, summarize
+from jaxsim.cli import categories, runs
+from jaxsim.cli.common import (
+    NO_OPTIONS,
+    Id,
+    OptionFlags,
+    new_folder,
+    seed_key,
+    show,
+    show_scores,
+    summarize,
+)
 from jaxsim.core.errors import suggest
 from jaxsim.core.files import write_text
 from jaxsim.render.video import check_video_path, steps_per_frame, write_video
 
 FORMAT_VERSION = 1
+ARENA = "Arena-v0"
 
-_SCRIPTED = {
+_SCRIPTED: dict[str, Callable[..., baselines.Policy]] = {
     "random": baselines.random_policy,
     "solver": baselines.solver,
     "explorer": baselines.explorer,
+    "braitenberg": baselines.braitenberg,
+    "braitenberg-tutorial": partial(baselines.braitenberg, version="tutorial"),
 }
+_ARENA_RAYS = {"explorer": (20, 180), "braitenberg": (7, 30), "braitenberg-tutorial": (4, 30)}
 
 
 def main(
@@ -35,30 +50,46 @@ def main(
     seed: int = 0,
     video: Path | None = None,
     json: Path | None = None,
+    plot: Path | None = None,
 ) -> None:
     """Score a policy.
 
     Args:
         id: The environment.
-        policy: random, solver, explorer, or the folder or policy file of a training run.
-        episodes: How many to play; by default 1,000, rounded up to play all levels equally often.
+        policy: random, solver, explorer, braitenberg, braitenberg-tutorial, or the folder or
+            policy file of a training run.
+        episodes: How many to play; by default 1,000, or 100 for the arena's solver, rounded up to
+            play all levels equally often.
         greedy: Take a trained policy's likeliest action in place of a sample.
         seed: The same seed gives the same episodes.
         video: Film the first episode to this .gif or .mp4 file.
         json: Write the scores to this file.
+        plot: Where to draw stored arenas' pass rates; by default in a new folder under runs.
     """
     if video is not None:
         check_video_path(video)
-    env, params = options.make(id, **_options_for(policy))
+    env, params = options.make(id, **_options_for(id, policy))
+    if plot is not None and (env.name != ARENA or env.num_levels is None):
+        raise ValueError("--plot draws the categories of arenas given by --levels or a pool.")
+    if plot is not None and plot.suffix.lower() not in (".png", ".svg", ".pdf"):
+        raise ValueError(f"{plot}: a plot is a .png, .svg or .pdf file.")
     player, key = _find_policy(policy, greedy, env, params), seed_key(seed)
     if episodes is None:
         levels = env.num_levels or 1
-        episodes = -(-1000 // levels) * levels
+        least = 100 if (env.name, policy) == (ARENA, "solver") else 1000  # it searches
+        episodes = -(-least // levels) * levels
     score = baselines.evaluate(env, params, player, key, num_episodes=episodes)
     show_scores({policy: score})
+    if rates := categories.rates(env, params, score):
+        categories.show_rates(rates)
     if json is not None:
         record = {"version": FORMAT_VERSION, "id": env.name, "policy": policy, "seed": seed}
+        record |= {"categories": rates} if rates else {}
         write_text(json, json_module.dumps(record | summarize(score), indent=1) + "\n")
+    if rates:
+        plot = plot or new_folder(None, "eval") / "categories.png"
+        categories.draw_rates(plot, f"{policy} on {env.name}", {policy: rates})
+        show(f"Saved {plot}")
     if video is not None:
         film_episodes(video, env, params, player, key, score.steps[:1].tolist())
         show(f"Saved {video}")
@@ -73,8 +104,10 @@ def film_episodes(
     write_video(path, itertools.chain.from_iterable(films), env.steps_per_second)
 
 
-def _options_for(policy: str) -> dict[str, Any]:
+def _options_for(id: str, policy: str) -> dict[str, Any]:
     """What a policy needs of its environment, unless a flag says otherwise."""
+    if id == ARENA and policy in _ARENA_RAYS:
+        return dict(zip(("rays_per_side", "ray_max_degrees"), _ARENA_RAYS[policy], strict=True))
     if policy in _SCRIPTED:
         return {"obs": "position"} if policy == "explorer" else {}
     return runs.observation_options(Path(policy))

@@ -16,7 +16,10 @@ from jaxsim.render.plots import chart
 
 FORMAT_VERSION = 1
 POLICY_FILE, RECORD_FILE, CURVE_FILE = "policy.npz", "run.json", "curve.png"
-_SHAPING = ("obs", "resolution", "grayscale", "preset", "frame_skip", "always_move")
+_SHAPING = (
+    *("obs", "resolution", "grayscale", "preset", "frame_skip", "always_move"),
+    *("rays_per_side", "ray_max_degrees", "ray_classes", "decision_period"),
+)
 
 
 def write_record(

@@ -12,7 +12,7 @@ T = TypeVar("T")
 
 
 def once(tree: T) -> T:
-    """Integer or bool arrays as they are, but each worked out once and kept in memory.
+    """Arrays as they are, but each worked out once and kept in memory.
 
     XLA copies cheap operations into every loop that uses their result, however long the chain.
     It never copies a division, and LLVM later removes this one, since its divisor is always 1.
@@ -32,4 +32,7 @@ def interleave(arrays: Sequence[Array]) -> Array:
 def _divide_by_one(array: Array) -> Array:
     if array.dtype == bool:
         return _divide_by_one(array.astype(jnp.int16)) != 0
+    if array.dtype == jnp.float32:
+        whole = lax.bitcast_convert_type(array, jnp.int32)
+        return lax.bitcast_convert_type(_divide_by_one(whole), jnp.float32)
     return lax.div(array, (array | 1) & 1)

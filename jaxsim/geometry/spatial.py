@@ -166,4 +166,5 @@ def faces(prism: Prism) -> tuple[Vec, Array]:
         (long * -1, prism.half_length),
     ]
     rows = [(normal, reach + normal.dot(centre)) for normal, reach in planes]
-    return jax.tree.map(lambda *xs: jnp.stack(jnp.broadcast_arrays(*map(jnp.float32, xs))), *rows)
+    shape = jnp.shape(prism.x)
+    return jax.tree.map(lambda *xs: jnp.stack([jnp.full(shape, x, jnp.float32) for x in xs]), *rows)

@@ -4,6 +4,7 @@ import math
 from typing import Any, NamedTuple
 
 import jax
+import numpy as np
 
 from jaxsim.core.policy import unwrap
 from jaxsim.envs.emberwake import state as emberwake
@@ -114,6 +115,25 @@ class EmberwakeControls(Controls):
         return Display(figures, gauge, banner, clear_of_skiff)
 
 
+class ArenaControls(Controls):
+    help = "W S move    A D turn"
+    started = False
+
+    def action(self, pad: Pad) -> Action | None:
+        across, down = pad.move if any(pad.move) else pad.aim
+        self.started |= bool(across or down)
+        return 3 * (-down % 3) + across % 3 if self.started else None
+
+    def picture(self, game: Game, share: float) -> Any:
+        return np.hstack([self.env.view(game.state), super().picture(game, share)])
+
+    def display(self, game: Game) -> Display:
+        state = game.state
+        figures = ("reward", f"{state.score:.2f}"), ("pass mark", f"{state.terms.pass_mark:.2f}")
+        banner = ("Passed" if game.success else "Not passed",) if game.ended else ()
+        return Display(figures, Gauge("health", float(state.health) / 100), banner)
+
+
 def _compass(stick: Stick) -> int:
     """0 for none, or 1 for up and on clockwise to 8."""
     return round(math.atan2(stick[0], -stick[1]) / (math.pi / 4)) % 8 + 1 if any(stick) else 0
@@ -121,11 +141,17 @@ def _compass(stick: Stick) -> int:
 
 def controls_for(env: Any) -> Controls:
     # Importing an environment starts a JAX backend.
+    from jaxsim.envs.arena.env import Arena
     from jaxsim.envs.emberwake.env import Emberwake
     from jaxsim.envs.kinematic2d.env import Kinematic2D
     from jaxsim.envs.maze.env import Maze
 
-    families = {Maze: MazeControls, Kinematic2D: RobotControls, Emberwake: EmberwakeControls}
+    families = {
+        Maze: MazeControls,
+        Kinematic2D: RobotControls,
+        Emberwake: EmberwakeControls,
+        Arena: ArenaControls,
+    }
     for family, controls in families.items():
         if isinstance(unwrap(env), family):
             return controls(env)

@@ -1,5 +1,7 @@
 """The balls' motion. One that has come to rest sleeps until something could have reached it."""
 
+from functools import partial
+
 import jax.numpy as jnp
 import numpy as np
 from jax import Array
@@ -27,12 +29,13 @@ def tick(state: ArenaState, sizes: buckets.Buckets) -> ArenaState:
     current = state.ball_table, room
     for inside, balls, slabs in buckets.each(sizes, state):
         others = state.ball_table[:7, balls], free[balls]
-        tables = state.slab_table[:, slabs], state.block_table
-        current = update_slots(awake & inside, _roll, current, *others, *tables, block=32)
+        roll, tables = partial(_roll, slabs), (state.slab_table, state.block_table)
+        current = update_slots(awake & inside, roll, current, *others, *tables, block=32)
     return state.replace(ball_table=current[0], ball_room=current[1])
 
 
 def _roll(
+    used: slice,
     own: tuple[Array, Array],
     slot: Array,
     ball_table: Array,
@@ -47,7 +50,7 @@ def _roll(
         velocity=ball.velocity - Vec(0.0, GRAVITY * TICK, 0.0),
         spin=(ball.spin * _SPIN_KEPT).at_most(_SPIN_CAP * ball.radius),
     )
-    ball = contacts.collide(before, contacts.move(ball), slab_table, block_table).sphere
+    ball = contacts.collide(before, contacts.move(ball), slab_table[:, used], block_table).sphere
     # It takes two slow ticks, as one may be the top of a flight.
     speeds = ball.velocity, Sphere.of(own[0]).velocity, ball.spin.replace(y=0.0)
     rests = sum(speed.dot(speed) for speed in speeds) < _AT_REST**2

@@ -1,5 +1,6 @@
 """The motion of pushable things, which slide, turn and fall, and stay upright."""
 
+from functools import partial, reduce
 from typing import Any
 
 import jax
@@ -8,6 +9,7 @@ import numpy as np
 from jax import Array
 
 from jaxsim.core import slots
+from jaxsim.core.fusion import once
 from jaxsim.core.masked import update_where
 from jaxsim.envs.arena import buckets
 from jaxsim.envs.arena.contacts import BLOCK_FRICTION
@@ -40,11 +42,8 @@ def tick(state: ArenaState, sizes: buckets.Buckets) -> ArenaState:
     awake = state.blocks_moving | ((shove.block >= 0) & (jnp.abs(shove.x) + jnp.abs(shove.z) > 0))
     current = state.block_table, state.slab_table, state.blocks_moving
     for inside, _, slabs in buckets.each(sizes, state):
-
-        def update(current: Any, shove: Shove, offsets: Array, slabs: slice = slabs) -> Any:
-            return _slide(*current[:2], shove, offsets[:, slabs], slabs)
-
-        current = update_where(awake & inside, update, current, shove, state.part_offsets, block=4)
+        slide = partial(_slide, slabs)
+        current = update_where(awake & inside, slide, current, shove, state.part_offsets, block=4)
     return state.replace(block_table=current[0], slab_table=current[1], blocks_moving=current[2])
 
 
@@ -60,9 +59,8 @@ def pose(slab_table: Array, block_table: Array, offsets: Array) -> Array:
     return slab_table.at[:8, :count].set(jnp.where(parts.block >= 0, posed, slab_table[:8, :count]))
 
 
-def _slide(
-    block_table: Array, slab_table: Array, shove: Shove, offsets: Array, used: slice
-) -> tuple[Array, Array, Array]:
+def _slide(used: slice, current: Any, shove: Shove, offsets: Array) -> tuple[Array, Array, Array]:
+    (block_table, slab_table, _), offsets = current, offsets[:, used]
     old, count = Blocks(*block_table), offsets.shape[1]
     numbers = np.arange(block_table.shape[1], dtype=np.int32)
     origin = Slabs.of(slab_table[:, :count]).shape.plan.centre
@@ -87,7 +85,7 @@ def _slide(
         spin=blocks.spin + share * shove.torque / blocks.spread,
     )
     rests = jnp.where(meets & low & (depth > 10 * _SLOP), top - offsets[1][:, None], -FAR)
-    blocks = _rest(blocks, slabs, member, rests)
+    blocks = _rest(blocks, slabs, member, once(rests))
 
     motion = sum(jnp.abs(speed) for speed in (*blocks[4:8], *old[4:8], blocks.y - old.y))
     moving = jnp.any(member.any(1) & ((motion > 1e-5) | pressed))
@@ -104,7 +102,7 @@ def _separate(
     x, z = (jnp.where(place < SIDE / 2, -SIDE, jnp.float32(2 * SIDE)) for place in plan.centre)
     fences = Box(x, plan.y, 1, 0, SIDE, 2 * SIDE), Box(plan.x, z, 1, 0, 2 * SIDE, SIDE)
     boxes = jax.tree.map(stack, other.shape.plan, *fences)  # (3, parts)
-    (way_x, way_z), depth, point = planar.separation(plan, boxes, origin)
+    (way_x, way_z), depth, point = once(planar.separation(plan, boxes, origin))
     first = np.arange(3)[:, None] == 0
     active = (depth > _SLOP) & (found | ~first)
 
@@ -120,13 +118,13 @@ def _separate(
     other_yields, other_speed = (
         jnp.where(first & (other.block >= 0), value, 0) for value in side(other.block)[1:]
     )
+    amounts = depth, jnp.maximum(other_speed - speed, 0)
+    amounts = once([jnp.where(active, x, 0) / (yields + other_yields + 1e-9) for x in amounts])
+    changes = (amount * way for amount in amounts for way in (way_x, way_z, lever))
+    changes = once(stack(*(sum(each) for each in (*changes, jnp.float32(active)))))
     # A block takes the mean of its contacts, so that two along one wall do not count double.
-    mine = member[:, None] & active
-    contacts = jnp.sum(mine, (1, 2), dtype=jnp.float32)
-    amounts = stack(depth, jnp.maximum(other_speed - speed, 0)) / (yields + other_yields + 1e-9)
-    changes = amounts[:, None] * stack(way_x, way_z, lever)  # (2, 3, 3, parts)
-    totals = jnp.where(mine, changes[:, :, None], 0).sum((-2, -1))
-    (x, z, turn), (vx, vz, spin) = totals * blocks.give / jnp.maximum(contacts, 1)
+    *totals, contacts = slots.total(jnp.where(member, changes[:, None], 0))
+    x, z, turn, vx, vz, spin = (total * blocks.give / jnp.maximum(contacts, 1) for total in totals)
     blocks = blocks._replace(
         x=blocks.x + x,
         z=blocks.z + z,
@@ -140,7 +138,8 @@ def _separate(
 
 def _rest(blocks: Blocks, slabs: Slabs, member: Array, rests: Array) -> Blocks:
     """Fall, or rub on what is beneath. `rests` (parts, slabs) is where each would stop a block."""
-    rests = jnp.where(member[:, :, None], rests, -FAR).max(1)  # (blocks, slabs)
+    by_part = (jnp.where(own[:, None], row, -FAR) for own, row in zip(member.T, rests, strict=True))
+    rests = once(reduce(jnp.maximum, by_part))  # (blocks, slabs)
     ground = jnp.maximum(rests.max(1), FLOOR)
     vy = blocks.vy - GRAVITY * TICK
     landed, raised = blocks.y + TICK * vy <= ground, ground > FLOOR

@@ -89,9 +89,9 @@ class Arena(DrawnEnvironment[ArenaState]):
         return ArenaParams(self.time_limit, self._stored, PHYSICS[self.preset])
 
     @property
-    def ray_angles(self) -> np.ndarray:
+    def ray_angles(self) -> tuple[float, ...]:
         """Degrees to the right, in the order of the observation."""
-        return rays.angles(self.rays_per_side, self.ray_max_degrees)
+        return tuple(rays.angles(self.rays_per_side, self.ray_max_degrees).tolist())
 
     def generate(self, key: Array) -> Level:
         return _generate(key, self._categories)
@@ -131,11 +131,20 @@ class Arena(DrawnEnvironment[ArenaState]):
         return state.over
 
     def get_obs(self, state: ArenaState, params: Any = None, key: Any = None) -> Any:
-        return _observe(self, state)
+        seen = {}
+        if self.obs != "pixels":
+            seen["rays"] = _sense(state, self.ray_angles, self.ray_classes, self.buckets)
+        if self.obs != "rays":
+            seen["pixels"] = _first_person(state, self.pixels, self.grayscale)
+        return seen if self.obs == "both" else seen[str(self.obs)]
 
     def render(self, state: ArenaState, params: Any = None) -> Array:
         """The arena from above, 480 by 480."""
         return _overhead(state, (480, 480))
+
+    def view(self, state: ArenaState) -> Array:
+        """What the agent's camera sees, 480 by 480."""
+        return _first_person(state, (480, 480), False)
 
     def action_space(self, params: Params | None = None) -> Discrete:
         return Discrete(rules.NUM_ACTIONS)
@@ -159,6 +168,7 @@ def _read(sources: list[LevelFile]) -> tuple[Level, list[Origin]]:
 
 _generate = jax.jit(generator.generate, static_argnums=1)
 _step = jax.jit(rules.step, static_argnums=(4, 5))
+_first_person = jax.jit(drawing.first_person, static_argnums=(1, 2))
 _overhead = jax.jit(drawing.overhead, static_argnums=1)
 
 
@@ -168,12 +178,6 @@ def _enter(key: Array, level: Level, stage: Array, physics: Any, sizes: Any) -> 
     return state.replace(level=level.number, stage=stage)
 
 
-@jax.jit(static_argnums=0)
-def _observe(env: Arena, state: ArenaState) -> Any:
-    seen = {}
-    if env.obs != "pixels":
-        cast = rays.rays(state, env.ray_angles, int(env.ray_classes or 0), env.buckets)
-        seen["rays"] = jnp.concatenate([cast, rays.body(state)])
-    if env.obs != "rays":
-        seen["pixels"] = drawing.first_person(state, env.pixels, env.grayscale)
-    return seen if env.obs == "both" else seen[str(env.obs)]
+@jax.jit(static_argnums=(1, 2, 3))
+def _sense(state: ArenaState, degrees: tuple[float, ...], classes: int, sizes: Any) -> Array:
+    return jnp.concatenate([rays.rays(state, np.array(degrees), classes, sizes), rays.body(state)])

@@ -116,7 +116,9 @@ def _stack(stages: list[Stage], needs: np.ndarray) -> Stage:
 
     balls, slabs = _whole(needs[0], 4), _whole(needs[1], 8)
     parts = max(len(stage.part_block) for stage in stages)
-    empty = max(stage.count for stage in stages)
+    blocks = max(len(stage.block_item) for stage in stages)
+    # Sizes are rounded up, so that like files share compiled code.
+    empty = _whole(max(stage.count for stage in stages) + 1, 16) - 1
     asked = [stage.terms for stage in stages]
     spawners = None
     if stages[0].spawners is not None:
@@ -140,13 +142,13 @@ def _stack(stages: list[Stage], needs: np.ndarray) -> Stage:
         slab_part=rows("slab_part", 0, slabs),
         part_block=rows("part_block", -1, parts and _whole(parts, 4)),
         ball_item=rows("ball_item", empty, balls),
-        block_item=rows("block_item", empty),
+        block_item=rows("block_item", empty, blocks and _whole(blocks, 2)),
         needs=plain("needs"),
         seed=plain("seed"),
         terms=Terms(
             *(plain(name, np.float32, asked) for name in ("budget", "pass_mark")),
             frozen=plain("frozen", of=asked),
-            flips=rows("flips", _NEVER, of=asked),
+            flips=rows("flips", _NEVER, _whole(max(len(x.flips) for x in asked), 16), of=asked),
             blink=plain("blink", of=asked),
             merges=plain("merges", bool, asked),
         ),
@@ -156,5 +158,5 @@ def _stack(stages: list[Stage], needs: np.ndarray) -> Stage:
 
 def _whole(count: int, least: int) -> int:
     """A count of slots that fills whole vectors."""
-    unit = least if count <= least else 8 if count <= 32 else 16 if count <= 64 else 32
-    return max(1, -(-int(count) // unit)) * unit
+    unit = 8 if count <= 32 else 16 if count <= 64 else 32
+    return least if count <= least else -(-int(count) // unit) * unit

@@ -1,5 +1,8 @@
 """The ray sensor, and the agent's sense of itself."""
 
+from functools import partial
+from typing import Any
+
 import jax.numpy as jnp
 import numpy as np
 from jax import Array
@@ -10,7 +13,7 @@ from jaxsim.envs.arena import buckets
 from jaxsim.envs.arena.kinds import Label
 from jaxsim.envs.arena.state import MARGIN, RADIUS, SIDE, ArenaState, Slabs, stack
 from jaxsim.geometry import planar
-from jaxsim.geometry.spatial import Vec, section
+from jaxsim.geometry.spatial import Vec, namespace, section
 
 LENGTH = 200
 BODY = 7  # health, velocity (right, up, forward) and position
@@ -20,6 +23,14 @@ def angles(per_side: int, max_degrees: float) -> np.ndarray:
     """Degrees to the right: straight ahead, and then right and left in turn."""
     number = np.arange(2 * per_side + 1)
     return (number + 1) // 2 * np.where(number % 2, 1, -1) * max_degrees / max(per_side, 1)
+
+
+def read(cast: Any, count: int) -> tuple[Any, Any]:
+    """The label and distance of each ray in an observation. An unlisted class is `NOTHING`."""
+    rows = cast.reshape(count, -1)
+    classes = rows[:, :-2]
+    label = namespace(cast).where(classes.any(1), classes.argmax(1), Label.NOTHING.value)
+    return label.astype(np.int32), rows[:, -1] * LENGTH
 
 
 def body(state: ArenaState) -> Array:
@@ -33,13 +44,12 @@ def rays(state: ArenaState, degrees: np.ndarray, classes: int, sizes: buckets.Bu
     turn = np.radians(degrees)
     forward = state.agent.forward
     way = planar.rotate((forward.x, forward.z), *np.float32([np.cos(turn), -np.sin(turn)]))
-    for number, (inside, balls, slabs) in enumerate(buckets.each(sizes, state)):
-        things = state.ball_table[:4, balls], state.food.label[balls]
-        scene = state.agent.at, way, *things, state.slab_table[:, slabs], state.slab_label[slabs]
-        if number == 0:
-            found = _cast(*scene)
-        else:
-            found = update_where(inside, lambda _, *scene: _cast(*scene), found, *scene, block=16)
+    things = state.ball_table, state.food.label, state.slab_table, state.slab_label
+    found: Any = None
+    for inside, *used in buckets.each(sizes, state):
+        cast, scene = partial(_cast, *used), (state.agent.at, way, things)
+        # Nearly all worlds are small, and it is quicker to do them all than to pick them out.
+        found = update_where(inside, cast, found, *scene, block=16) if found else cast(None, *scene)
     distance, label = found
     if classes <= Label.DEATH_ZONE:
         label = jnp.where(label == Label.DEATH_ZONE, jnp.int32(Label.BAD), label)
@@ -50,13 +60,14 @@ def rays(state: ArenaState, degrees: np.ndarray, classes: int, sizes: buckets.Bu
 
 
 def _cast(
-    at: Vec, way: planar.Point, balls: Array, ball_label: Array, slabs: Array, slab_label: Array
+    balls: slice, slabs: slice, _: Any, at: Vec, way: planar.Point, things: Any
 ) -> tuple[Array, Array]:
     """How far the agent could go along each way, and what would stop it."""
     origin, ways = (at.x, at.z), (way[0][:, None], way[1][:, None])
-    x, y, z, radius = balls
+    (x, y, z, radius), ball_label = things[0][:4, balls], things[1][balls]
+    shape, slab_label = Slabs.of(things[2][:, slabs]).shape, things[3][slabs]
     reach = jnp.sqrt(jnp.maximum((radius + RADIUS) ** 2 - (y - at.y) ** 2, 0))
-    outlines = planar.disc(x, z, reach), section(Slabs.of(slabs).shape, at.y, RADIUS)
+    outlines = planar.disc(x, z, reach), section(shape, at.y, RADIUS)
     fence = [
         (jnp.where(rate > 0, SIDE - place, place) - RADIUS) / (jnp.abs(rate) + 1e-9)
         for place, rate in zip(origin, way, strict=True)

@@ -18,6 +18,7 @@ TICK = 0.02  # seconds
 GRAVITY = 9.81
 TURN = 2.0  # degrees in a tick
 MARGIN = 0.02  # things this close are touching
+RIGHT, LEFT, FORWARD, BACK = 1, 2, 3, 6  # an action is a turn plus a move
 FAR = 1e4  # where empty slots are kept
 
 
