@@ -201,16 +201,20 @@ def test_the_final_observation_is_that_of_a_step_without_reset(case, own_family)
         bare = advance(keys[time], before[1], actions[time], case.params)
         assert_close(info["final_observation"], bare[0])
         going = ~(terminated | truncated)
-        assert_close(obs[going], np.asarray(bare[0])[going])
+        assert_close(slot(obs, going), slot(jax.device_get(bare[0]), going))
         assert not after[1].time[~going].any()
 
 
 def test_observations_lie_in_their_space(case):
     space = case.env.observation_space(case.params)
     finals = [step[5]["final_observation"] for step in case.results[1:]]
-    for obs in [result[0] for result in case.results] + finals:
+
+    def check(space, obs):
         assert (obs.shape[1:], obs.dtype) == (space.shape, space.dtype)
         assert np.all((space.low <= obs) & (obs <= space.high))
+
+    for obs in [result[0] for result in case.results] + finals:
+        jax.tree.map(check, getattr(space, "spaces", space), obs)
 
 
 def test_render_gives_a_picture(case, own_rules):

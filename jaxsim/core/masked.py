@@ -11,12 +11,22 @@ from typing import Any, TypeVar
 import jax
 import jax.numpy as jnp
 import numpy as np
+from flax import struct
 from jax import Array, lax
 from jax.custom_batching import custom_vmap, sequential_vmap
+
+from jaxsim.core.fusion import once
 
 T = TypeVar("T")
 
 _WORD = 32
+
+
+class Head(struct.PyTreeNode):
+    """As an argument of an update, `array[..., :count]`. Only that much is ever fetched."""
+
+    array: Array
+    count: int | None = struct.field(pytree_node=False)
 
 
 def update_where(
@@ -33,7 +43,7 @@ def update_where(
 
     @custom_vmap
     def one(mask: Array, current: T, args: Any) -> T:
-        return lax.cond(mask, lambda: update(current, *args), lambda: current)
+        return lax.cond(mask, lambda: update(current, *_fetch(args)), lambda: current)
 
     one.def_vmap(partial(_batch_rule, update, block))
     return one(*lax.stop_gradient((mask, current, args)))
@@ -84,6 +94,7 @@ def _update_batch(
 ) -> T:
     """Update over a leading axis of worlds, which `args` have where `batched` says so."""
     block = _block_size(len(mask), mask.size, block)
+    batched = jax.tree.map(lambda x: x.array if _is_head(x) else x, batched, is_leaf=_is_head)
     axes = jax.tree.map(lambda has: 0 if has else None, batched)
     apply = update if block == 1 else jax.vmap(update, (*[0] * mask.ndim, *axes))
     words = _pack(mask.reshape(-1))
@@ -91,25 +102,46 @@ def _update_batch(
 
     def update_block(carry: tuple[Array, T]) -> tuple[Array, T]:
         finished, current = carry
-        # Spare places in the last block point past the end: reads clip and writes are dropped.
         found = _find_set_bits(words, totals, finished + np.arange(block, dtype=np.int32))
         found = found[0] if block == 1 else found
-        world, *slot = jnp.divmod(found, mask.shape[1]) if mask.ndim == 2 else (found,)
-        place = (world, ..., *slot)
-        block_args = jax.tree.map(lambda x, has: _take(world, x) if has else x, args, batched)
-        new = apply(jax.tree.map(partial(_take, place), current), *slot, *block_args)
-        return finished + block, jax.tree.map(partial(_put, place), current, new)
+        # Spare places in the last block are past the end. They read the last, and write nothing.
+        read, write = (_place(x, mask.shape) for x in (jnp.minimum(found, mask.size - 1), found))
+        world, *slot = once(read)
+        own = jax.tree.map(lambda x: _take((world, ..., *slot), x), current)
+        new = apply(own, *slot, *_fetch(args, batched, world))
+        put = partial(_put, (write[0], ..., *write[1:]))
+        return finished + block, jax.tree.map(put, current, new)
 
     start = (jnp.int32(0), current)
     return lax.while_loop(lambda carry: carry[0] < totals[-1], update_block, start)[1]
 
 
+def _place(flat: Array, shape: tuple[int, ...]) -> list[Array]:
+    return [flat] if len(shape) == 1 else [f(flat, np.int32(shape[1])) for f in (lax.div, lax.rem)]
+
+
+def _is_head(node: Any) -> bool:
+    return isinstance(node, Head)
+
+
+def _fetch(args: Any, batched: Any = None, world: Any = None) -> Any:
+    """The arguments as an update gets them: those of `world`, where they are batched."""
+
+    def fetch(arg: Any, has: bool = False) -> Any:
+        array, last = (arg.array, [slice(arg.count)]) if _is_head(arg) else (arg, [])
+        if has:
+            return _take((world, ..., *last), array)
+        return array[..., *last] if last else array
+
+    return jax.tree.map(fetch, args, *([] if batched is None else [batched]), is_leaf=_is_head)
+
+
 def _take(place: Any, array: Array) -> Array:
-    return jnp.asarray(array).at[place].get(mode="clip")
+    return jnp.asarray(array).at[place].get(mode="promise_in_bounds", wrap_negative_indices=False)
 
 
 def _put(place: Any, array: Array, values: Array) -> Array:
-    return jnp.asarray(array).at[place].set(values, mode="drop")
+    return jnp.asarray(array).at[place].set(values, mode="drop", wrap_negative_indices=False)
 
 
 def _block_size(worlds: int, size: int, least: int) -> int:
@@ -128,7 +160,8 @@ def _pack(mask: Array) -> Array:
 def _find_set_bits(words: Array, totals: Array, ranks: Array) -> Array:
     """Where the set bits of these ranks are. `totals` counts them up to each word's end."""
     word = jnp.sum(totals <= ranks[:, None], axis=1, dtype=jnp.int32)
-    from_end = _take(word, totals) - ranks
-    tails = _take(word, words)[:, None] >> np.arange(1, _WORD, dtype=np.uint32)
+    within = jnp.minimum(word, len(words) - 1)
+    from_end = _take(within, totals) - ranks
+    tails = _take(within, words)[:, None] >> np.arange(1, _WORD, dtype=np.uint32)
     later = lax.population_count(tails).astype(jnp.int32)
     return word * _WORD + jnp.sum(later >= from_end[:, None], axis=1, dtype=jnp.int32)

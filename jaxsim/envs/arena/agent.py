@@ -1,12 +1,10 @@
 """The agent's motion."""
 
-from functools import partial
-
 import jax.numpy as jnp
 from jax import Array
 
 from jaxsim.core import slots
-from jaxsim.core.masked import select, update_where
+from jaxsim.core.masked import Head, select, update_where
 from jaxsim.envs.arena import buckets, contacts
 from jaxsim.envs.arena.shapes import DEADLY, HOT
 from jaxsim.envs.arena.state import (
@@ -51,15 +49,13 @@ def tick(
     )
     near = ((moved.room <= 0) | state.blocks_moving) & ~state.over
     for inside, _, slabs in buckets.each(sizes, state):
-        meet, tables = partial(_meet_slabs, slabs), (state.slab_table, state.block_table)
-        moved = update_where(near & inside, meet, moved, agent.at, *tables, block=32)
+        tables = Head(state.slab_table, slabs), state.block_table
+        moved = update_where(near & inside, _meet_slabs, moved, agent.at, *tables, block=32)
     return select(state.over, agent, moved)
 
 
-def _meet_slabs(
-    used: slice, agent: Agent, before: Vec, slab_table: Array, block_table: Array
-) -> Agent:
-    sphere, slab_table = Sphere(agent.at, RADIUS, agent.velocity), slab_table[:, used]
+def _meet_slabs(agent: Agent, before: Vec, slab_table: Array, block_table: Array) -> Agent:
+    sphere = Sphere(agent.at, RADIUS, agent.velocity)
     contact = contacts.collide(before, sphere, slab_table, block_table)
     slabs, at = Slabs.of(slab_table), contact.sphere.at
     # All the zones that it is in tie, and the deadly one has the lowest label.

@@ -1,13 +1,11 @@
 """The balls' motion. One that has come to rest sleeps until something could have reached it."""
 
-from functools import partial
-
 import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
 from jaxsim.core import slots
-from jaxsim.core.masked import update_slots
+from jaxsim.core.masked import Head, update_slots
 from jaxsim.envs.arena import buckets, contacts
 from jaxsim.envs.arena.state import FAR, GRAVITY, TICK, ArenaState, Sphere
 from jaxsim.geometry.spatial import Vec
@@ -28,14 +26,13 @@ def tick(state: ArenaState, sizes: buckets.Buckets) -> ArenaState:
     awake = free & ((room < 0) | state.blocks_moving)
     current = state.ball_table, room
     for inside, balls, slabs in buckets.each(sizes, state):
-        others = state.ball_table[:7, balls], free[balls]
-        roll, tables = partial(_roll, slabs), (state.slab_table, state.block_table)
-        current = update_slots(awake & inside, roll, current, *others, *tables, block=32)
+        others = state.ball_table[:7, :balls], Head(free, balls)
+        tables = Head(state.slab_table, slabs), state.block_table
+        current = update_slots(awake & inside, _roll, current, *others, *tables, block=32)
     return state.replace(ball_table=current[0], ball_room=current[1])
 
 
 def _roll(
-    used: slice,
     own: tuple[Array, Array],
     slot: Array,
     ball_table: Array,
@@ -50,7 +47,7 @@ def _roll(
         velocity=ball.velocity - Vec(0.0, GRAVITY * TICK, 0.0),
         spin=(ball.spin * _SPIN_KEPT).at_most(_SPIN_CAP * ball.radius),
     )
-    ball = contacts.collide(before, contacts.move(ball), slab_table[:, used], block_table).sphere
+    ball = contacts.collide(before, contacts.move(ball), slab_table, block_table).sphere
     # It takes two slow ticks, as one may be the top of a flight.
     speeds = ball.velocity, Sphere.of(own[0]).velocity, ball.spin.replace(y=0.0)
     rests = sum(speed.dot(speed) for speed in speeds) < _AT_REST**2

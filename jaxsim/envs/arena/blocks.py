@@ -1,6 +1,6 @@
 """The motion of pushable things, which slide, turn and fall, and stay upright."""
 
-from functools import partial, reduce
+from functools import reduce
 from typing import Any
 
 import jax
@@ -10,7 +10,7 @@ from jax import Array
 
 from jaxsim.core import slots
 from jaxsim.core.fusion import once
-from jaxsim.core.masked import update_where
+from jaxsim.core.masked import Head, update_where
 from jaxsim.envs.arena import buckets
 from jaxsim.envs.arena.contacts import BLOCK_FRICTION
 from jaxsim.envs.arena.shapes import SOLID
@@ -40,11 +40,13 @@ def tick(state: ArenaState, sizes: buckets.Buckets) -> ArenaState:
         return state
     shove = state.agent.shove
     awake = state.blocks_moving | ((shove.block >= 0) & (jnp.abs(shove.x) + jnp.abs(shove.z) > 0))
-    current = state.block_table, state.slab_table, state.blocks_moving
+    offsets, parts = state.part_offsets, np.s_[:8, : state.part_offsets.shape[1]]
+    current = state.block_table, state.slab_table[parts], state.blocks_moving
     for inside, _, slabs in buckets.each(sizes, state):
-        slide = partial(_slide, slabs)
-        current = update_where(awake & inside, slide, current, shove, state.part_offsets, block=4)
-    return state.replace(block_table=current[0], slab_table=current[1], blocks_moving=current[2])
+        scene = Head(state.slab_table, slabs), Head(offsets, slabs)
+        current = update_where(awake & inside, _slide, current, shove, *scene, block=4)
+    slab_table = state.slab_table.at[parts].set(current[1])
+    return state.replace(block_table=current[0], slab_table=slab_table, blocks_moving=current[2])
 
 
 def pose(slab_table: Array, block_table: Array, offsets: Array) -> Array:
@@ -59,15 +61,16 @@ def pose(slab_table: Array, block_table: Array, offsets: Array) -> Array:
     return slab_table.at[:8, :count].set(jnp.where(parts.block >= 0, posed, slab_table[:8, :count]))
 
 
-def _slide(used: slice, current: Any, shove: Shove, offsets: Array) -> tuple[Array, Array, Array]:
-    (block_table, slab_table, _), offsets = current, offsets[:, used]
+def _slide(current: Any, shove: Shove, slab_table: Array, offsets: Array) -> tuple[Array, ...]:
+    """The next blocks, the places of their parts, and whether any still moves."""
+    block_table, places, _ = current
     old, count = Blocks(*block_table), offsets.shape[1]
     numbers = np.arange(block_table.shape[1], dtype=np.int32)
     origin = Slabs.of(slab_table[:, :count]).shape.plan.centre
     blocks = old._replace(
         x=old.x + TICK * old.vx, z=old.z + TICK * old.vz, angle=old.angle + TICK * old.spin
     )
-    table = pose(slab_table[:, used], stack(*blocks), offsets)
+    table = pose(slab_table, stack(*blocks), offsets)
     slabs, parts = Slabs.of(table), Slabs.of(table[:, :count, None])
     member = parts.block[:, 0] == numbers[:, None]  # (blocks, parts)
 
@@ -90,7 +93,8 @@ def _slide(used: slice, current: Any, shove: Shove, offsets: Array) -> tuple[Arr
     motion = sum(jnp.abs(speed) for speed in (*blocks[4:8], *old[4:8], blocks.y - old.y))
     moving = jnp.any(member.any(1) & ((motion > 1e-5) | pressed))
     block_table = stack(*blocks)
-    return block_table, pose(slab_table, block_table, offsets), moving
+    posed = pose(slab_table[:, :count], block_table, offsets)[:8]
+    return block_table, places.at[:, :count].set(posed), moving
 
 
 def _separate(

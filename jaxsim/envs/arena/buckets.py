@@ -34,7 +34,7 @@ def number(buckets: Buckets, needs: Array) -> Array:
     return jnp.int32(sum(jnp.any(needs > np.array(size, np.int32)) for size in buckets))
 
 
-def each(buckets: Buckets, state: ArenaState) -> Iterator[tuple[Any, slice, slice]]:
-    """For each bucket: whether this world is in it, and its slots for balls and for slabs."""
+def each(buckets: Buckets, state: ArenaState) -> Iterator[tuple[Any, Any, Any]]:
+    """For each bucket: whether this world is in it, and how many ball and slab slots it uses."""
     for index, (balls, slabs) in enumerate((*buckets, (None, None))):
-        yield state.bucket == index if buckets else True, slice(balls), slice(slabs)
+        yield state.bucket == index if buckets else True, balls, slabs

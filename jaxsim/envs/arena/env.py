@@ -73,7 +73,7 @@ class Arena(DrawnEnvironment[ArenaState]):
         self.categories = None if self.categories is None else self._categories
         super().__post_init__()
         if self._stored is not None:
-            self.buckets = buckets.choose(np.reshape(self._stored.stages.needs, (-1, 2)))
+            self.buckets = buckets.choose(np.asarray(self._stored.stages.needs).reshape(-1, 2))
 
     @property
     def steps_per_second(self) -> float:

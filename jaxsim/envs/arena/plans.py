@@ -41,6 +41,12 @@ class Plan(NamedTuple):
     starts: Sequence[Any] = ()  # places for the agent, if it has a choice
     seed: int = 0
 
+    @property
+    def fixed(self) -> bool:
+        """Whether every reset is the same, colours aside."""
+        aimed = (x.item for x in self.things if x.item.kind == AGENT or x.item.speed)
+        return all(thing.fixed for thing in self.things) and all(item.yaw >= 0 for item in aimed)
+
 
 def terms(
     time_limit: float,

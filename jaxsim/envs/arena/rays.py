@@ -1,6 +1,5 @@
 """The ray sensor, and the agent's sense of itself."""
 
-from functools import partial
 from typing import Any
 
 import jax.numpy as jnp
@@ -8,7 +7,7 @@ import numpy as np
 from jax import Array
 
 from jaxsim.core import slots
-from jaxsim.core.masked import update_where
+from jaxsim.core.masked import Head, update_where
 from jaxsim.envs.arena import buckets
 from jaxsim.envs.arena.kinds import Label
 from jaxsim.envs.arena.state import MARGIN, RADIUS, SIDE, ArenaState, Slabs, stack
@@ -44,12 +43,14 @@ def rays(state: ArenaState, degrees: np.ndarray, classes: int, sizes: buckets.Bu
     turn = np.radians(degrees)
     forward = state.agent.forward
     way = planar.rotate((forward.x, forward.z), *np.float32([np.cos(turn), -np.sin(turn)]))
-    things = state.ball_table, state.food.label, state.slab_table, state.slab_label
     found: Any = None
-    for inside, *used in buckets.each(sizes, state):
-        cast, scene = partial(_cast, *used), (state.agent.at, way, things)
-        # Nearly all worlds are small, and it is quicker to do them all than to pick them out.
-        found = update_where(inside, cast, found, *scene, block=16) if found else cast(None, *scene)
+    for inside, balls, slabs in buckets.each(sizes, state):
+        things = [Head(x, balls) for x in (state.ball_table[:4], state.food.label)]
+        things += [Head(x, slabs) for x in (state.slab_table, state.slab_label)]
+        if found is None:  # most worlds are small, so it is quicker to do all than to pick them
+            found = _cast(None, state.agent.at, way, *(x.array[..., : x.count] for x in things))
+        else:
+            found = update_where(inside, _cast, found, state.agent.at, way, *things, block=16)
     distance, label = found
     if classes <= Label.DEATH_ZONE:
         label = jnp.where(label == Label.DEATH_ZONE, jnp.int32(Label.BAD), label)
@@ -59,15 +60,12 @@ def rays(state: ArenaState, degrees: np.ndarray, classes: int, sizes: buckets.Bu
     return jnp.where(place == classes + 1, distance[:, None] / LENGTH, named).reshape(-1)
 
 
-def _cast(
-    balls: slice, slabs: slice, _: Any, at: Vec, way: planar.Point, things: Any
-) -> tuple[Array, Array]:
+def _cast(_: Any, at: Vec, way: planar.Point, *things: Array) -> tuple[Array, Array]:
     """How far the agent could go along each way, and what would stop it."""
     origin, ways = (at.x, at.z), (way[0][:, None], way[1][:, None])
-    (x, y, z, radius), ball_label = things[0][:4, balls], things[1][balls]
-    shape, slab_label = Slabs.of(things[2][:, slabs]).shape, things[3][slabs]
+    (x, y, z, radius), ball_label, slab_table, slab_label = things
     reach = jnp.sqrt(jnp.maximum((radius + RADIUS) ** 2 - (y - at.y) ** 2, 0))
-    outlines = planar.disc(x, z, reach), section(shape, at.y, RADIUS)
+    outlines = planar.disc(x, z, reach), section(Slabs.of(slab_table).shape, at.y, RADIUS)
     fence = [
         (jnp.where(rate > 0, SIDE - place, place) - RADIUS) / (jnp.abs(rate) + 1e-9)
         for place, rate in zip(origin, way, strict=True)

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections import Counter
 from typing import Annotated, Any, Self
 
 import pydantic
@@ -158,6 +159,15 @@ class File(_Model):
         """By id, with negative ids last."""
         order = sorted(self.arenas, key=lambda id: id if id >= 0 else math.inf)
         return [self.arenas[id] for id in order]
+
+    @pydantic.field_validator("arenas", mode="wrap")
+    @classmethod
+    def _check_ids(cls, given: Any, validate: Any) -> Any:
+        arenas = validate(given)
+        for id, count in Counter(int(float(key)) for key in given).items():
+            if count > 1:
+                raise ValueError(f"two arenas have the id {id}")
+        return arenas
 
     @pydantic.model_validator(mode="after")
     def _check_merges(self) -> Self:
