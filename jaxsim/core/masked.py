@@ -147,7 +147,7 @@ def _put(place: Any, array: Array, values: Array) -> Array:
 def _block_size(worlds: int, size: int, least: int) -> int:
     # A CPU pays for each world in a block. An accelerator pays mostly for each pass of the loop.
     if jax.default_backend() == "cpu":
-        return 1 if least == 1 else min(size, least * max(1, worlds // 2048))
+        return 1 if least == 1 else min(size, max(32, worlds // 4), least * max(1, worlds // 2048))
     return min(size, max(256, size // 16))
 
 
@@ -159,7 +159,12 @@ def _pack(mask: Array) -> Array:
 
 def _find_set_bits(words: Array, totals: Array, ranks: Array) -> Array:
     """Where the set bits of these ranks are. `totals` counts them up to each word's end."""
-    word = jnp.sum(totals <= ranks[:, None], axis=1, dtype=jnp.int32)
+    if len(words) * len(ranks) <= 4096 or jax.default_backend() != "cpu":
+        word = jnp.sum(totals <= ranks[:, None], axis=1, dtype=jnp.int32)
+    else:  # first the run of 32 words, and then the word in it
+        runs = jnp.pad(totals, (0, -len(totals) % _WORD), mode="edge").reshape(-1, _WORD)
+        run = jnp.sum(runs[:-1, -1] <= ranks[:, None], axis=1, dtype=jnp.int32)
+        word = run * _WORD + jnp.sum(_take(run, runs) <= ranks[:, None], axis=1, dtype=jnp.int32)
     within = jnp.minimum(word, len(words) - 1)
     from_end = _take(within, totals) - ranks
     tails = _take(within, words)[:, None] >> np.arange(1, _WORD, dtype=np.uint32)

@@ -31,6 +31,12 @@ def least(values: Array) -> Array:
     return _reduce(lax.min, np.iinfo(values.dtype).max, values)
 
 
+def greatest(values: Array) -> Array:
+    """The greatest of float32 values, none negative. As integers they are in the same order."""
+    whole = _reduce(lax.max, 0, lax.bitcast_convert_type(values, jnp.int32))
+    return lax.bitcast_convert_type(whole, jnp.float32)
+
+
 def lowest(values: Array, labels: Any, count: int) -> tuple[Array, Array]:
     """The least of float32 `values`, none negative, and its label, which is under `count`.
 

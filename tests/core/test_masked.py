@@ -7,7 +7,7 @@ import pytest
 from support import assert_same
 
 from jaxsim.core import cells
-from jaxsim.core.masked import update_where
+from jaxsim.core.masked import Head, update_slots, update_where
 
 
 def double_and_add(mask, value, own, shared, block=8):
@@ -67,3 +67,20 @@ def test_cell_access_agrees_with_numpy_under_nested_maps():
     assert_same(jax.vmap(jax.vmap(use))(grids, place), (grids[index], written, added))
     shared = jax.vmap(jax.vmap(cells.read, (None, 0)))(grids[:, 0], place)
     assert_same(shared, grids[index[0], 0, *place])
+
+
+@pytest.mark.parametrize("worlds", [1, 5, 700])
+def test_only_masked_slots_change_and_a_head_is_cut_short(worlds):
+    def add(mask, table, extra):
+        def update(own, slot, head):
+            return own + slot + head.sum()
+
+        return update_slots(mask, update, table, Head(extra, 2), block=128)
+
+    rng = np.random.default_rng(0)
+    table, extra = rng.integers(100, size=(2, worlds, 3, 6), dtype=np.int32)
+    mask = rng.random((worlds, 6)) < 0.4
+    added = np.arange(6) + extra[..., :2].sum((1, 2))[:, None]
+    expected = np.int32(table + np.where(mask, added, 0)[:, None])
+    assert_same(jax.jit(jax.vmap(add))(mask, table, extra), expected)
+    assert_same(jax.jit(add)(mask[0], table[0], extra[0]), expected[0])

@@ -50,7 +50,7 @@ def tick(
     near = ((moved.room <= 0) | state.blocks_moving) & ~state.over
     for inside, _, slabs in buckets.each(sizes, state):
         tables = Head(state.slab_table, slabs), state.block_table
-        moved = update_where(near & inside, _meet_slabs, moved, agent.at, *tables, block=32)
+        moved = update_where(near & inside, _meet_slabs, moved, agent.at, *tables, block=128)
     return select(state.over, agent, moved)
 
 

@@ -5,7 +5,7 @@ import numpy as np
 from jax import Array
 
 from jaxsim.core import slots
-from jaxsim.core.masked import Head, update_slots
+from jaxsim.core.masked import Head, select, update_slots
 from jaxsim.envs.arena import buckets, contacts
 from jaxsim.envs.arena.state import FAR, GRAVITY, TICK, ArenaState, Sphere
 from jaxsim.geometry.spatial import Vec
@@ -14,7 +14,8 @@ AWAKE = np.float32(-1)
 
 _SPIN_CAP = 7  # radians in a second
 _SPIN_KEPT = 1 - 0.05 * TICK
-_AT_REST = 1e-3
+# As in Unity, a ball that has been slow for a while is stopped.
+_SLOW, _SLOW_TICKS, _AT_REST = 0.1, 20, 1e-3
 
 
 def tick(state: ArenaState, sizes: buckets.Buckets) -> ArenaState:
@@ -22,13 +23,13 @@ def tick(state: ArenaState, sizes: buckets.Buckets) -> ArenaState:
     if change is not None:
         free &= ~change.hangs
     speeds = jnp.where(free & (state.ball_room < 0), sum(map(jnp.abs, state.balls.velocity)), 0)
-    room = state.ball_room - TICK * speeds.max()
+    room = state.ball_room - jnp.where(state.ball_room < 0, 0, TICK * slots.greatest(speeds))
     awake = free & ((room < 0) | state.blocks_moving)
     current = state.ball_table, room
     for inside, balls, slabs in buckets.each(sizes, state):
         others = state.ball_table[:7, :balls], Head(free, balls)
         tables = Head(state.slab_table, slabs), state.block_table
-        current = update_slots(awake & inside, _roll, current, *others, *tables, block=32)
+        current = update_slots(awake & inside, _roll, current, *others, *tables, block=128)
     return state.replace(ball_table=current[0], ball_room=current[1])
 
 
@@ -48,10 +49,13 @@ def _roll(
         spin=(ball.spin * _SPIN_KEPT).at_most(_SPIN_CAP * ball.radius),
     )
     ball = contacts.collide(before, contacts.move(ball), slab_table, block_table).sphere
-    # It takes two slow ticks, as one may be the top of a flight.
+    # One slow tick may be the top of a flight, so the last one counts too.
     speeds = ball.velocity, Sphere.of(own[0]).velocity, ball.spin.replace(y=0.0)
-    rests = sum(speed.dot(speed) for speed in speeds) < _AT_REST**2
-    return ball.table, jnp.where(rests, jnp.maximum(room, 0), AWAKE)
+    squared = sum(speed.dot(speed) for speed in speeds)
+    drowsy = jnp.where(squared < 2 * _SLOW**2, own[1] + 1 / _SLOW_TICKS, AWAKE)
+    rests = (squared < _AT_REST**2) | (drowsy >= 0)
+    ball = select(rests, ball._replace(velocity=contacts.STILL, spin=contacts.STILL), ball)
+    return ball.table, jnp.where(rests, jnp.maximum(room, 0), drowsy)
 
 
 def _knock(ball: Sphere, ball_table: Array, counts: Array) -> tuple[Sphere, Array]:

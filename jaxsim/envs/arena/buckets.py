@@ -19,11 +19,11 @@ _SIZES = (8, 16), (16, 48)
 
 
 def choose(needs: np.ndarray) -> Buckets:
-    """Buckets for arenas that need these slots (arenas, 2). Each costs time to compile."""
+    """Buckets for arenas that need these slots (arenas, 2). Each must halve the work, as it has a cost."""
     chosen = []
     for size in _SIZES:
         fits = (needs <= size).all(1)
-        if fits.any() and not fits.all():
+        if fits.any() and (needs > 2 * np.array(size)).any():
             chosen.append(size)
             needs = needs[~fits]
     return tuple(chosen)
