@@ -17,7 +17,7 @@ import jaxsim
 from baselines import ppo
 from jaxsim import cli
 from jaxsim.bench.outside import ENVPOOL_PYTHON
-from jaxsim.bench.report import load_results, save_results, short_number
+from jaxsim.bench.report import load_results, note_result, short_number
 from jaxsim.render.plots import chart
 from jaxsim.render.window import Window
 from jaxsim.viewer.play import play
@@ -32,11 +32,7 @@ LEARNERS: dict[str, dict[str, Any]] = {
     "pixels": {"obs": "pixels", "grayscale": True, "reward": "shaped"},
 }
 
-
-def _note(name: str, result: dict[str, Any]) -> None:
-    print(name, {key: value for key, value in result.items() if key != "curve"}, flush=True)
-    path = RESULTS / "emberwake.json"
-    save_results(path, load_results(path) | {name: result})
+_note = partial(note_result, RESULTS / "emberwake.json")
 
 
 def speed(envpool_python: Path = ENVPOOL_PYTHON) -> None:

@@ -152,6 +152,7 @@ class AnimalAIEnvironment:
         if useCamera:
             self._options |= {"obs": "both", "resolution": resolution, "grayscale": grayscale}
         self._random = np.random.default_rng(check_int("seed", seed, 0))
+        self._state: Any = None
         self._load(arenas_configurations)
         self.reset()
 

@@ -88,3 +88,9 @@ def write_plot(path: Path, rows: list[Row]) -> None:
 def _ratio(row: Row, rows: list[Row]) -> float | None:
     peer = next((other for other in rows if other.label == row.peer), None)
     return None if peer is None else row.best.steps_per_second / peer.best.steps_per_second
+
+
+def note_result(path: Path, name: str, result: dict[str, Any]) -> None:
+    """Print one result, and save it beside the others in the file."""
+    print(name, {key: value for key, value in result.items() if key != "curve"}, flush=True)
+    save_results(path, load_results(path) | {name: result})

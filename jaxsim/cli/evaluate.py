@@ -37,7 +37,11 @@ _SCRIPTED: dict[str, Callable[..., baselines.Policy]] = {
     "braitenberg": baselines.braitenberg,
     "braitenberg-tutorial": partial(baselines.braitenberg, version="tutorial"),
 }
-_ARENA_RAYS = {"explorer": (20, 180), "braitenberg": (7, 30), "braitenberg-tutorial": (4, 30)}
+ARENA_RAYS: dict[str, dict[str, Any]] = {
+    "explorer": {"rays_per_side": 20, "ray_max_degrees": 180},
+    "braitenberg": {"rays_per_side": 7, "ray_max_degrees": 30},
+    "braitenberg-tutorial": {"rays_per_side": 4, "ray_max_degrees": 30},
+}
 
 
 def main(
@@ -106,8 +110,8 @@ def film_episodes(
 
 def _options_for(id: str, policy: str) -> dict[str, Any]:
     """What a policy needs of its environment, unless a flag says otherwise."""
-    if id == ARENA and policy in _ARENA_RAYS:
-        return dict(zip(("rays_per_side", "ray_max_degrees"), _ARENA_RAYS[policy], strict=True))
+    if id == ARENA and policy in ARENA_RAYS:
+        return ARENA_RAYS[policy]
     if policy in _SCRIPTED:
         return {"obs": "position"} if policy == "explorer" else {}
     return runs.observation_options(Path(policy))

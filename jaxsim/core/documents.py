@@ -60,7 +60,7 @@ def tagged_loader(*tags: str) -> type[yaml.SafeLoader]:
 
     Loader.add_multi_constructor("!", construct)
     for name in ("int", "float", "timestamp"):
-        Loader.add_constructor(f"tag:yaml.org,2002:{name}", Loader.construct_yaml_str)
+        Loader.add_constructor(f"tag:yaml.org,2002:{name}", lambda _, node: node.value)
     return Loader
 
 

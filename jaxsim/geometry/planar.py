@@ -170,7 +170,7 @@ def cast(origin: Point, way: Point, box: Box) -> Array:
     start, way = box.local(origin), rotate(way, box.cos, -box.sin)
     if not _is_point(box):
         # The box is the discs round all its points. The ray can enter by just one of them.
-        halves, entry = (box.half_width, box.half_height), 0.0
+        halves, entry = (box.half_width, box.half_height), jnp.float32(0)
         for place, rate, half in zip(start, way, halves, strict=True):
             ahead = jnp.where(rate < 0, place, -place) - half - box.radius
             entry = jnp.maximum(entry, ahead / (jnp.abs(rate) + 1e-9))

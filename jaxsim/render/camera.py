@@ -55,8 +55,8 @@ def photograph(
     height, width = resolution
     pixel = 2 * np.tan(np.radians(camera.degrees) / 2) / height
     # Whole vectors of 8 are much quicker, so a few more columns are drawn and then cut off.
-    across = np.float32(pixel * (np.arange(width + -width % 8) - (width - 1) / 2))
-    upward = np.float32(pixel * ((height - 1) / 2 - np.arange(height)))[:, None]
+    across = (pixel * (np.arange(width + -width % 8) - (width - 1) / 2)).astype(np.float32)
+    upward = (pixel * ((height - 1) / 2 - np.arange(height))).astype(np.float32)[:, None]
     edges = _edges(camera, pixel * width / 2, pixel * height / 2)
 
     shown = (scene.prism_colours >= 0) & _prisms_in_view(camera, edges, scene.prisms)
@@ -137,7 +137,7 @@ def _faces(camera: Camera, prisms: Prism) -> tuple[Array, Array, Array]:
         sides = jnp.where(front[1:3], values[..., 1:3, :], values[..., 4:6, :])
         return jnp.concatenate([values[..., ::3, :], sides], axis=-2)
 
-    endless = np.float32([0, 0, 1e30])[:, None, None]
+    endless = np.array([0, 0, 1e30], np.float32)[:, None, None]
     return fronts(terms, endless), jnp.where(front, 0, terms), fronts(entries, entries[0])
 
 
@@ -188,7 +188,7 @@ def _draw(
 
     def prism(faces: Any) -> Array:
         fronts, backs, entries = faces
-        enters, leaves = np.iinfo(np.int32).max, 0
+        enters, leaves = jnp.int32(2**31 - 1), jnp.int32(0)
         for number, entry in enumerate(entries):
             enters = jnp.minimum(enters, lens.key(lens.linear(fronts[:, number]), entry))
         for terms in backs.T:

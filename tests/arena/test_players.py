@@ -128,7 +128,20 @@ def test_eval_reports_and_draws_the_explorers_pass_rates(tmp_path, monkeypatch, 
     write(tmp_path / "03-01-01.yaml", arena(agent(yaw=130), wall, goal))
     write(tmp_path / "04-01-01.yaml", arena(agent(), wall.replace("Wall", "DeathZone"), goal))
     write(tmp_path / "04-02-01.yaml", arena(agent(), goal, pass_mark=5))
-    main("eval Arena-v0 --levels . --policy explorer --episodes 3 --json out.json".split())
+    main(
+        [
+            "eval",
+            "Arena-v0",
+            "--levels",
+            ".",
+            "--policy",
+            "explorer",
+            "--episodes",
+            "3",
+            "--json",
+            "out.json",
+        ]
+    )
     record = json.loads((tmp_path / "out.json").read_text())
     rates = {name: row["rate"] for name, row in record["categories"].items()}
     assert (rates, record["reads_state"]) == ({"03 obstacles": 1, "04 avoidance": 0.5}, False)

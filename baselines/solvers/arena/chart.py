@@ -17,22 +17,22 @@ SHAPE = (int(SIDE / CELL),) * 2
 
 # What a cell holds. A ray that passes clears those before TRODDEN, and leaves the rest.
 UNSEEN, FREE, YELLOW, GREEN, RED, BOX, TRODDEN, HOT, WALL, FIRM, DEADLY = range(11)
+_MEANINGS = {
+    Label.ARENA: FIRM,
+    Label.MOVABLE: BOX,
+    Label.HOLLOW_BOX: BOX,
+    Label.GOOD: GREEN,
+    Label.GOOD_MULTI: YELLOW,
+    Label.DEATH_ZONE: DEADLY,
+    Label.HOT_ZONE: HOT,
+    Label.DATA_ZONE: FREE,
+} | dict.fromkeys((Label.BAD, Label.BAD_MULTI, Label.DECOY, Label.DECOY_BOUNCE), RED)
 _OF_LABEL = np.full(Label.NOTHING + 1, WALL, np.int8)
-for _cell, _labels in {
-    FIRM: (Label.ARENA,),
-    BOX: (Label.MOVABLE, Label.HOLLOW_BOX),
-    GREEN: (Label.GOOD,),
-    YELLOW: (Label.GOOD_MULTI,),
-    RED: (Label.BAD, Label.BAD_MULTI, Label.DECOY, Label.DECOY_BOUNCE),
-    DEADLY: (Label.DEATH_ZONE,),
-    HOT: (Label.HOT_ZONE,),
-    FREE: (Label.DATA_ZONE,),
-}.items():
-    _OF_LABEL[list(_labels)] = _cell
+_OF_LABEL[list(_MEANINGS)] = list(_MEANINGS.values())
 
 _STEP, HOT_TOLL, _NEVER = 10, 60, 16000
 _TOLLS = {GREEN: 300, RED: 4000, BOX: 150, HOT: 500, WALL: 1500, FIRM: 4000, DEADLY: 8000}
-_LOOK, _GREEN_LAST, _WANDER = 700, 1800, 6000  # what each counts for, against 0 for yellow food
+_LOOK, _GREEN_LAST, _WANDER = 1600, 1800, 6000  # what each counts for, against 0 for yellow food
 _FLOOR_LEVEL = 0.8  # the highest that its centre can be and still see what lies on the floor
 _ALONG = np.arange(1, 96, dtype=np.float32) * CELL
 _AROUND = np.mgrid[-3:4, -3:4].reshape(2, -1).astype(np.float32) * CELL
@@ -121,7 +121,7 @@ def costs_to_go(chart: Chart, at: Vec, health: Array) -> Array:
     goals = (
         (level == YELLOW, 0),
         (level == GREEN, green),
-        (_count(level == UNSEEN) == 9, _LOOK + 900),
+        (_count(level == UNSEEN) == 9, _LOOK),
         (_count(level == FREE, 2) == 25, _WANDER),
     )
     costs = jnp.full(SHAPE, _NEVER, jnp.int16)

@@ -55,7 +55,7 @@ class Forager(Policy):
         # A jump means that a merged arena has begun.
         jumped = moved.length > self.decision_period
         carry = update_where(jumped, lambda _, obs: self.init(key, obs, None), carry, obs)
-        # Until it knows its heading it does not turn, so its two views of its motion differ by that.
+        # At first it goes straight, so its heading is the angle between two views of its motion.
         found = jnp.arctan2(moved.z, moved.x) + jnp.arctan2(velocity.x, velocity.z)
         oriented = carry.oriented | (~jumped & (velocity.x**2 + velocity.z**2 > 0.25))
         heading = jnp.where(carry.oriented, carry.heading, found)

@@ -41,7 +41,8 @@ class Planner(Policy):
     def act(self, carry: _Carry, key: Array, obs: Any, state: Any) -> tuple[_Carry, Array]:
         state, (leg, step) = unwrap(state), jnp.divmod(carry.steps, LEG)
         # Rounding differs between programs, and a few collisions can make that matter.
-        off = distance(carry.route.marks[leg - 1], (state.agent.at.x, state.agent.at.z))
+        x, z = carry.route.marks[leg - 1]
+        off = distance((x, z), (state.agent.at.x, state.agent.at.z))
         astray = (step == 0) & ((leg >= carry.route.legs) | (off > _ASTRAY))
         replans = astray & (carry.rounds > 0) & ~state.over
         carry = update_where(replans, _plan, carry, self, key, state, block=1)

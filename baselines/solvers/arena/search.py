@@ -54,7 +54,7 @@ class _Node(NamedTuple):
 
 class _Archive(NamedTuple):
     nodes: _Node
-    count: Array
+    size: Array
     best: Array  # float32 (_CELLS,), the highest score in each of the finest cells
     tries: Array  # int32 (_CELLS,), drives that began in each of the coarser ones
     members: Array  # int32 (_CELLS,), nodes in each
@@ -69,13 +69,14 @@ def search(key: Array, root: ArenaState, step: Step, rounds: Array) -> tuple[Rou
         jax.tree.map(lambda x: jnp.zeros((_NODES, *x.shape), x.dtype).at[0].set(x), first),
         jnp.int32(1),
         jnp.full(_CELLS, -jnp.inf, jnp.float32),
-        *jnp.zeros((2, _CELLS), jnp.int32),
+        jnp.zeros(_CELLS, jnp.int32),
+        jnp.zeros(_CELLS, jnp.int32),
         jnp.int32(-1),
         jnp.int32(0),
     )
 
     def goes_on(archive: _Archive) -> Array:
-        has_room = archive.count <= _NODES - _DRIVES * _LEGS
+        has_room = archive.size <= _NODES - _DRIVES * _LEGS
         return (archive.winner < 0) & (archive.rounds < rounds) & has_room
 
     def one_round(archive: _Archive) -> _Archive:
@@ -106,11 +107,11 @@ def _choose(key: Array, archive: _Archive) -> Array:
         - jnp.log1p(jnp.float32(archive.members[place]))
         + 6 * draws[4] * (nodes.state.score - nodes.eaten)
     )
-    live = (np.arange(_NODES) < archive.count) & (nodes.state.score >= archive.best[motion])
+    live = (np.arange(_NODES) < archive.size) & (nodes.state.score >= archive.best[motion])
     weight = jnp.where(live, weight, -1e9)
     totals = jnp.cumsum(jnp.exp(weight - weight.max()))
     chosen = jnp.searchsorted(totals, draws[5:] * totals[-1]).astype(jnp.int32)
-    return jnp.minimum(chosen, archive.count - 1)
+    return jnp.minimum(chosen, archive.size - 1)
 
 
 def _drive(root: ArenaState, step: Step, key: Array, parent: Array, start: _Node) -> _Node:
@@ -134,7 +135,8 @@ def _drive(root: ArenaState, step: Step, key: Array, parent: Array, start: _Node
         state, actions = lax.scan(one_step, state, random.keys(step_key, LEG))
         now = (np.arange(_LEGS) == drive.legs)[:, None]
         mark = stack(state.agent.at.x, state.agent.at.z)
-        drive = Route(*select(now, (actions, mark), drive[:2]), drive.legs + 1)
+        actions, marks = select(now, (actions, mark), drive[:2])
+        drive = Route(actions, marks, drive.legs + 1)
         return (state, aim, drive), _describe(root, state, parent, drive, start.depth + drive.legs)
 
     no_aim = jax.tree.map(jnp.zeros_like, jax.eval_shape(_new_aim, key, state))
@@ -248,10 +250,10 @@ def _keep(archive: _Archive, found: _Node, root: ArenaState) -> _Archive:
     rank = jnp.argsort(jnp.argsort(-score))
     beaten = jnp.any((cell == cell[:, None]) & fit & (rank < rank[:, None]), axis=1)
     kept = passes | (fit & ~beaten)
-    numbers = jnp.where(kept, archive.count + jnp.cumsum(kept, dtype=jnp.int32) - 1, _NODES)
+    numbers = jnp.where(kept, archive.size + jnp.cumsum(kept, dtype=jnp.int32) - 1, _NODES)
     return archive._replace(
         nodes=jax.tree.map(lambda xs, x: xs.at[numbers].set(x, mode="drop"), archive.nodes, found),
-        count=archive.count + jnp.sum(kept, dtype=jnp.int32),
+        size=archive.size + jnp.sum(kept, dtype=jnp.int32),
         best=archive.best.at[cell].max(jnp.where(kept, score, -jnp.inf)),
         members=archive.members.at[found.cells[:, 1]].add(jnp.int32(kept)),
         winner=jnp.where(passes.any(), numbers[jnp.argmax(jnp.where(passes, score, -jnp.inf))], -1),
@@ -262,7 +264,7 @@ def _trace(nodes: _Node, last: Array) -> Route:
     def earlier(carry: tuple[Array, Any]) -> tuple[Array, Any]:
         number, route = carry
         drive = jax.tree.map(lambda x: x[number], nodes.drive)
-        legs = np.arange(_LEGS, dtype=np.int32)
+        legs = jnp.arange(_LEGS, dtype=jnp.int32)
         legs = jnp.where(legs < drive.legs, nodes.depth[number] - drive.legs + legs, MAX_LEGS)
         route = jax.tree.map(lambda xs, x: xs.at[legs].set(x, mode="drop"), route, drive[:2])
         return nodes.parent[number], route

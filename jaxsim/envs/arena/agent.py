@@ -1,5 +1,6 @@
 """The agent's motion."""
 
+import jax
 import jax.numpy as jnp
 from jax import Array
 
@@ -54,6 +55,7 @@ def tick(
     return select(state.over, agent, moved)
 
 
+@jax.jit  # traced once, for one world and for a batch
 def _meet_slabs(agent: Agent, before: Vec, slab_table: Array, block_table: Array) -> Agent:
     sphere = Sphere(agent.at, RADIUS, agent.velocity)
     contact = contacts.collide(before, sphere, slab_table, block_table)

@@ -1,5 +1,6 @@
 """The balls' motion. One that has come to rest sleeps until something could have reached it."""
 
+import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import Array
@@ -33,6 +34,7 @@ def tick(state: ArenaState, sizes: buckets.Buckets) -> ArenaState:
     return state.replace(ball_table=current[0], ball_room=current[1])
 
 
+@jax.jit  # traced once, for one world and for a batch
 def _roll(
     own: tuple[Array, Array],
     slot: Array,

@@ -54,13 +54,15 @@ def pose(slab_table: Array, block_table: Array, offsets: Array) -> Array:
     count = offsets.shape[1]
     parts = Slabs.of(slab_table[:, :count])
     block = Blocks(*block_table.at[:, parts.block].get(mode="clip"))
-    frame = Box(block.x, block.z, *planar.direction(block.angle), 0.0, 0.0)
+    cos, sin = planar.direction(block.angle)
+    frame = Box(block.x, block.z, cos, sin, 0.0, 0.0)
     bottom = block.y + offsets[1]
     top = bottom + (parts.shape.top - parts.shape.bottom)
     posed = stack(*frame.at(offsets[0], offsets[2]), *frame[2:4], *parts.shape[4:6], bottom, top)
     return slab_table.at[:8, :count].set(jnp.where(parts.block >= 0, posed, slab_table[:8, :count]))
 
 
+@jax.jit  # traced once, for one world and for a batch
 def _slide(current: Any, shove: Shove, slab_table: Array, offsets: Array) -> tuple[Array, ...]:
     """The next blocks, the places of their parts, and whether any still moves."""
     block_table, places, _ = current
@@ -122,10 +124,10 @@ def _separate(
     other_yields, other_speed = (
         jnp.where(first & (other.block >= 0), value, 0) for value in side(other.block)[1:]
     )
-    amounts = depth, jnp.maximum(other_speed - speed, 0)
-    amounts = once([jnp.where(active, x, 0) / (yields + other_yields + 1e-9) for x in amounts])
-    changes = (amount * way for amount in amounts for way in (way_x, way_z, lever))
-    changes = once(stack(*(sum(each) for each in (*changes, jnp.float32(active)))))
+    needs = depth, jnp.maximum(other_speed - speed, 0)
+    amounts = once([jnp.where(active, x, 0) / (yields + other_yields + 1e-9) for x in needs])
+    parted = (amount * way for amount in amounts for way in (way_x, way_z, lever))
+    changes = once(stack(*(sum(each) for each in (*parted, jnp.float32(active)))))
     # A block takes the mean of its contacts, so that two along one wall do not count double.
     *totals, contacts = slots.total(jnp.where(member, changes[:, None], 0))
     x, z, turn, vx, vz, spin = (total * blocks.give / jnp.maximum(contacts, 1) for total in totals)

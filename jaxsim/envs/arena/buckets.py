@@ -19,7 +19,7 @@ _SIZES = (8, 16), (16, 48)
 
 
 def choose(needs: np.ndarray) -> Buckets:
-    """Buckets for arenas that need these slots (arenas, 2). Each must halve the work, as it has a cost."""
+    """Buckets for arenas that need these slots (arenas, 2). Only one that halves the work pays."""
     chosen = []
     for size in _SIZES:
         fits = (needs <= size).all(1)

@@ -53,7 +53,7 @@ def resolve(items: Items, draws: Any) -> Items:
         xp.where(given < 0, xp.floor(256 * draw), xp.minimum(given, 255))
         for given, draw in zip((items.red, items.green, items.blue), draws[6:], strict=True)
     )
-    return Items(items.kind, x, y, z, yaw, *size, *colour, *items[11:])
+    return Items._make((items.kind, x, y, z, yaw, *size, *colour, *items[11:]))
 
 
 def pick(items: Items, index: Any) -> Items:
@@ -65,7 +65,7 @@ def frame(items: Items) -> Box:
     """Each item's place and turn, from above."""
     angle = items.yaw * np.float32(-np.pi / 180)
     turn = (np.cos(angle), np.sin(angle)) if namespace(items) is np else planar.direction(angle)
-    return Box(items.x, items.z, *turn, 0.0, 0.0)
+    return Box(items.x, items.z, turn[0], turn[1], 0.0, 0.0)
 
 
 def centres(items: Items) -> Vec:
@@ -97,13 +97,13 @@ def prisms(owners: Items, parts: Any) -> tuple[Prism, Any]:
     centre = own.at((x[0] + x[1]) / 2, (z[0] + z[1]) / 2)
     wide, long = (x[1] - x[0]) / 2, (z[1] - z[0]) / 2
     wide, long = xp.where(across, long, wide), xp.where(across, wide, long)
-    shape = Prism(
+    fields = (
         *(xp.where(exists, place, FAR) for place in centre),
         *(xp.where(across, own.sin, own.cos), xp.where(across, -own.cos, own.sin), wide, long),
         *(owners.y + owners.height * (y[0] + y[1]) / 2 for y in (bottom, top)),
         *(owners.slope + owners.height * (y[1] - y[0]) / (2 * long + 1e-9) for y in (bottom, top)),
     )
-    return shape, xp.where(exists, part_field(parts, "traits"), 0).astype(np.int32)
+    return Prism(*fields), xp.where(exists, part_field(parts, "traits"), 0).astype(np.int32)
 
 
 def outside(items: Items) -> Any:
@@ -128,7 +128,7 @@ def hits_slabs(items: Items, shape: Prism, traits: Any, is_agent: Any) -> Any:
 
 
 def hits_spheres(items: Items, others: Items, is_agent: Any) -> Any:
-    """Whether each item is barred by each of `others` that is a ball or, by `is_agent`, the agent."""
+    """Whether each item is barred by each of `others` that is a ball or the agent."""
     xp, away = namespace(items, others), centres(items) - centres(others)
     reach = others.width / 2 - SLACK
     as_sphere = away.dot(away) < (reach + items.width / 2) ** 2

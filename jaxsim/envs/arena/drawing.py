@@ -1,6 +1,7 @@
 """The arena through the agent's eye, and from above."""
 
 import math
+from typing import Any
 
 import jax
 import jax.numpy as jnp
@@ -16,7 +17,7 @@ from jaxsim.render.colours import unpack
 
 _BACKDROP = 0xA9D3F5, 0xD8CDB4, 0xCDC1A6
 _FENCE_COLOUR, _FENCE_HEIGHT, _STALE = 0x8494A8, 3, 0x8A8A8A
-_FENCE = np.float32(
+_FENCE = np.array(
     [
         Prism(x, z, 1, 0, wide, long, FLOOR, _FENCE_HEIGHT)
         for far in (-0.25, SIDE + 0.25)
@@ -24,7 +25,8 @@ _FENCE = np.float32(
             (far, SIDE / 2, 0.25, SIDE / 2 + 0.5),
             (SIDE / 2, far, SIDE / 2 + 0.5, 0.25),
         )
-    ]
+    ],
+    np.float32,
 ).T
 _TILT = math.radians(68)
 _ABOVE = Camera(
@@ -42,7 +44,7 @@ def first_person(state: ArenaState, resolution: tuple[int, int], grayscale: bool
     camera = Camera(agent.at, agent.right, Vec(0.0, 1.0, 0.0), agent.forward, degrees=100, far=70)
     scene = _scene(state)
     # In a blackout nothing is drawn but a black backdrop.
-    dark = {
+    dark: dict[str, Any] = {
         name: jnp.where(state.lit, jnp.int32(getattr(scene, name)), off)
         for name, off in (("prism_colours", -1), ("sphere_colours", -1), ("backdrop", 0))
     }
@@ -55,8 +57,8 @@ def overhead(state: ArenaState, resolution: tuple[int, int]) -> Array:
     nose = agent.at + agent.forward * RADIUS + Vec(0.0, 0.2, 0.0)
     scene = scene._replace(
         centres=jax.tree.map(lambda *xs: jnp.hstack(xs), scene.centres, agent.at, nose),
-        radii=jnp.append(scene.radii, np.float32([RADIUS, 0.25])),
-        sphere_colours=jnp.append(scene.sphere_colours, np.int32([KINDS[AGENT].colour, 0xFFFFFF])),
+        radii=jnp.append(scene.radii, jnp.float32([RADIUS, 0.25])),
+        sphere_colours=jnp.append(scene.sphere_colours, jnp.int32([KINDS[AGENT].colour, 0xFFFFFF])),
     )
     picture = photograph(_ABOVE, scene, resolution)
     return jnp.where(state.lit, picture, picture // 2)
@@ -75,7 +77,7 @@ def _scene(state: ArenaState) -> Scene:
     return Scene(
         prisms=Prism(*jnp.concatenate([state.slab_table[:10], _FENCE], axis=1)),
         prism_colours=jnp.append(
-            jnp.where(shown, state.slab_colour, -1), np.int32([_FENCE_COLOUR] * 4)
+            jnp.where(shown, state.slab_colour, -1), jnp.int32([_FENCE_COLOUR] * 4)
         ),
         clear=jnp.pad(slabs.traits & CLEAR > 0, (0, 4)),
         centres=balls.at,

@@ -69,8 +69,8 @@ class Arena(DrawnEnvironment[ArenaState]):
             raise ValueError("Pass levels or categories, not both: categories are generated.")
         chosen: Any = range(1, len(CATEGORIES) + 1) if self.categories is None else self.categories
         chosen = chosen if isinstance(chosen, list | tuple | range) and chosen else [chosen]
-        self._categories = tuple(check_int("A category", x, 1, len(CATEGORIES)) for x in chosen)
-        self.categories = None if self.categories is None else self._categories
+        chosen = tuple(check_int("A category", x, 1, len(CATEGORIES)) for x in chosen)
+        self.categories = chosen if self.levels is None else None
         super().__post_init__()
         if self._stored is not None:
             self.buckets = buckets.choose(np.asarray(self._stored.stages.needs).reshape(-1, 2))
@@ -94,7 +94,7 @@ class Arena(DrawnEnvironment[ArenaState]):
         return tuple(rays.angles(self.rays_per_side, self.ray_max_degrees).tolist())
 
     def generate(self, key: Array) -> Level:
-        return _generate(key, self._categories)
+        return _generate(key, self.categories)
 
     def read(self, files: list[LevelFile]) -> Level:
         levels, self.origins = _read(files)
@@ -119,7 +119,8 @@ class Arena(DrawnEnvironment[ArenaState]):
         return self.get_obs(state), state, reward, state.over, info
 
     def _next_arena(self, old: ArenaState, key: Array, params: Any) -> ArenaState:
-        level = jax.tree.map(lambda x: jnp.asarray(x)[old.level], params.levels)
+        index = jnp.argmax(params.levels.number == old.level)
+        level = jax.tree.map(lambda x: jnp.asarray(x)[index], params.levels)
         key = random.fold_in(key, self.decision_period)
         new = _enter(key, level, old.stage + 1, params.physics, self.buckets)
         return new.replace(time=old.time, score=old.score, life=new.life * old.life / old.full_life)
@@ -151,8 +152,8 @@ class Arena(DrawnEnvironment[ArenaState]):
 
     def observation_space(self, params: Params | None = None) -> Box | Dict:
         count = len(self.ray_angles) * (int(self.ray_classes or 0) + 2)
-        low = np.float32([0] * count + [0, *[-np.inf] * 3, 0, 0, 0])
-        high = np.float32([1] * count + [100, *[np.inf] * 3, 40, np.inf, 40])
+        low = np.array([0] * count + [0, *[-np.inf] * 3, 0, 0, 0], np.float32)
+        high = np.array([1] * count + [100, *[np.inf] * 3, 40, np.inf, 40], np.float32)
         spaces = {"pixels": self.pixel_space, "rays": Box(low, high, low.shape, jnp.float32)}
         return Dict(spaces) if self.obs == "both" else spaces[str(self.obs)]
 

@@ -50,7 +50,7 @@ def _plan(arena: schema.Arena) -> Plan:
         if starts and {starts[0][0], starts[0][2]} & {0, SIDE}:
             starts[0] = 1, 0, 1
         place = starts[0] if len(starts) == 1 else _RANDOM
-        things.insert(0, Thing(Items(AGENT, *place, _entry(agent.rotations, 0, -1))))
+        things.insert(0, Thing(Items(AGENT, *place)._replace(yaw=_entry(agent.rotations, 0, -1))))
         frozen = _entry(agent.frozenAgentDelays, 0, 0)
     asked = terms(
         arena.t if arena.timeLimit is None else arena.timeLimit,
@@ -81,7 +81,9 @@ def _thing(item: schema.Item, number: int) -> Thing:
     kind = KINDS[NUMBERS[name]]
     given = *entry("positions", _RANDOM), entry("rotations", -1), *entry("sizes", _RANDOM)
     colour = entry("colors", (235, 235, 235) if kind.label == Label.SIGN else _RANDOM)
-    own = Items(NUMBERS[name], *given, *colour, speed=LAUNCH_SPEED * item.name.endswith("Bounce"))
+    own = Items(NUMBERS[name], *given, *colour)
+    if item.name.endswith("Bounce"):
+        own = own._replace(speed=LAUNCH_SPEED)
     if any(kind.change):
         first, last, delay = kind.change
         rates = [abs(rate) for rate in item.changeRates]

@@ -8,6 +8,7 @@ import numpy as np
 from jax import Array
 
 from jaxsim.core import random
+from jaxsim.core.fusion import once
 from jaxsim.envs.arena import plans
 from jaxsim.envs.arena.recipes import RECIPES, Recipe
 from jaxsim.envs.arena.state import SIDE, Items, Level, stack
@@ -33,9 +34,9 @@ def _tables() -> tuple[Level, np.ndarray, np.ndarray]:
 
 def generate(key: Array, categories: tuple[int, ...]) -> Level:
     """Each of the categories is as likely as another. The level's number is its category."""
-    category = np.int32([recipe.category for recipe in RECIPES])
+    category = np.array([recipe.category for recipe in RECIPES], np.int32)
     weights = np.isin(category, categories) / np.bincount(category)[category]
-    draws = random.uniform(key, (PICKS + 4,))
+    draws = once(random.uniform(key, (PICKS + 4,)))
     number = jnp.sum(np.float32(np.cumsum(weights) / weights.sum()) < draws[-1], dtype=jnp.int32)
     level, items, marks = jax.tree.map(lambda x: jnp.asarray(x)[number], _tables())
     stage = jax.tree.map(lambda x: x[0], level.stages)
@@ -43,7 +44,7 @@ def generate(key: Array, categories: tuple[int, ...]) -> Level:
     def mix(least: Array, extras: Array) -> Array:
         return sum((draws[i] * extras[i] for i in range(PICKS)), least)
 
-    items = _turned(Items(*mix(stage.items, items)), *(draws[PICKS:-1] < 0.5))
+    items = _turned(Items(*once(mix(stage.items, items))), *(draws[PICKS:-1] < 0.5))
     stage = stage._replace(
         items=stack(*items),
         starts=stack(*items[1:4])[None, :, stage.agent],

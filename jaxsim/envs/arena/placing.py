@@ -1,5 +1,7 @@
 """The start of an arena: random objects find room among the fixed ones, on the device."""
 
+from typing import Any
+
 import jax
 import jax.numpy as jnp
 import numpy as np
@@ -100,7 +102,7 @@ def _place(key: Array, stage: Stage) -> Items:
     draws = random.uniform(first_key, (DRAWS, given.shape[1]))
     numbers = np.arange(given.shape[1], dtype=np.int32)
 
-    def attempt(carry: tuple[Array, ...]) -> tuple[Array, ...]:
+    def attempt(carry: Any) -> Any:
         table, index, tries, turn = carry
         draws, is_agent = random.uniform(key, (DRAWS + 1,), turn), index == stage.agent
         item = Items(*given[:, index])

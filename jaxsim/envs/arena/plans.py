@@ -140,8 +140,10 @@ def _stack(stages: list[Stage], needs: np.ndarray) -> Stage:
         fields |= {"item": fields["item"] % (empty + 1), "pressed": fields["pressed"] > 0}
         spawners = Spawners(*(x.reshape(*lists.shape[:2], *x.shape[1:]) for x in fields.values()))
     return Stage(
-        rows("items", Items(NOTHING, 0, 0, 0), empty + 1, np.float32).swapaxes(1, 2),
-        *map(plain, ("fixed", "count", "agent")),
+        items=rows("items", Items(NOTHING, 0, 0, 0), empty + 1, np.float32).swapaxes(1, 2),
+        fixed=plain("fixed"),
+        count=plain("count"),
+        agent=plain("agent"),
         starts=rows("starts", (0, 0, 0), dtype=np.float32),
         num_starts=plain("num_starts"),
         slab_item=rows("slab_item", empty, slabs),
@@ -152,7 +154,8 @@ def _stack(stages: list[Stage], needs: np.ndarray) -> Stage:
         needs=plain("needs"),
         seed=plain("seed"),
         terms=Terms(
-            *(plain(name, np.float32, asked) for name in ("budget", "pass_mark")),
+            budget=plain("budget", np.float32, asked),
+            pass_mark=plain("pass_mark", np.float32, asked),
             frozen=plain("frozen", of=asked),
             flips=rows("flips", _NEVER, _whole(max(len(x.flips) for x in asked), 16), of=asked),
             blink=plain("blink", of=asked),

@@ -42,7 +42,9 @@ def rays(state: ArenaState, degrees: np.ndarray, classes: int, sizes: buckets.Bu
     """For each ray: a one-hot class, 1 for a miss, and the distance as a share of `LENGTH`."""
     turn = np.radians(degrees)
     forward = state.agent.forward
-    way = planar.rotate((forward.x, forward.z), *np.float32([np.cos(turn), -np.sin(turn)]))
+    way = planar.rotate(
+        (forward.x, forward.z), *np.array([np.cos(turn), -np.sin(turn)], np.float32)
+    )
     found: Any = None
     for inside, balls, slabs in buckets.each(sizes, state):
         things = [Head(x, balls) for x in (state.ball_table[:4], state.food.label)]

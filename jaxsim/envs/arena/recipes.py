@@ -56,7 +56,7 @@ def _ball(
 
 
 def _box(name: str, x: float, z: float, size: Any, yaw: float = 0, y: float = 0) -> Items:
-    colour = {"Wall": (150, 150, 155), "Ramp": (190, 90, 200)}.get(name, (ANY,) * 3)
+    colour: Any = {"Wall": (150, 150, 155), "Ramp": (190, 90, 200)}.get(name, (ANY,) * 3)
     return Items(NUMBERS[name], x, y, z, yaw, *size, *colour)
 
 
