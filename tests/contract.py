@@ -1,11 +1,11 @@
 """The cases of the contract test, and the short game that it plays in each.
 
-Run as a script, it prints a digest of that game for each id in FAMILIES.
+Run as a script, it prints a digest of that game for the id that it is given.
 """
 
 import hashlib
-import json
 import os
+import sys
 from functools import partial
 
 import jax
@@ -28,8 +28,12 @@ def _wrapped(wrapper, **options):
 THOROUGH = representatives()
 _FIRSTS = list({type(jaxsim.make(id)[0]).__module__: id for id in reversed(THOROUGH)}.values())
 FAMILIES = _FIRSTS
+# These take a minute or more to run one operation at a time, or to compile once more.
+LARGE = ("Arena", "Emberwake")
+UNPLAYED = ("Arena-v0-both",)  # it only joins two observations that are played
 if os.environ.get("JAXSIM_TEST_EVERY_ID"):
     THOROUGH = FAMILIES = jaxsim.registered()
+    LARGE = UNPLAYED = ()
 OTHER_VIEWS = {
     f"{id}-{obs}": partial(jaxsim.make, id, obs=obs)
     for id in _FIRSTS
@@ -81,4 +85,4 @@ def digest(results):
 
 
 if __name__ == "__main__":
-    print(json.dumps({id: digest(play_batch(*make(id))) for id in FAMILIES}))
+    print(digest(play_batch(*make(sys.argv[1]))))

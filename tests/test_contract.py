@@ -1,7 +1,6 @@
 """What every environment promises. A newly registered id is tested with no change here."""
 
 import copy
-import json
 import os
 import subprocess
 import sys
@@ -31,6 +30,8 @@ class Case:
     def results(self):
         if self.name in jaxsim.registered() and self.name not in contract.THOROUGH:
             pytest.skip("another id of its class stands in, unless JAXSIM_TEST_EVERY_ID is set")
+        if self.name in contract.UNPLAYED:
+            pytest.skip("other views stand in, unless JAXSIM_TEST_EVERY_ID is set")
         return contract.play_batch(self.env, self.params)
 
 
@@ -62,6 +63,13 @@ def own_family(case, own_rules):
         pytest.skip("another id of its family stands in, unless JAXSIM_TEST_EVERY_ID is set")
 
 
+@pytest.fixture
+def small(case):
+    """For the very slowest."""
+    if case.name.startswith(contract.LARGE):
+        pytest.skip("too slow for every run, unless JAXSIM_TEST_EVERY_ID is set")
+
+
 def assert_close(one, other):
     """Integers agree to the bit. Floats may round differently in different programs."""
 
@@ -88,13 +96,13 @@ def test_a_repeat_gives_the_same_bits(case, thorough):
     assert_same(contract.play_batch(*contract.make(case.name)), case.results)
 
 
-def test_a_new_process_gives_the_same_bits():
-    command = [sys.executable, contract.__file__]
+def test_a_new_process_gives_the_same_bits(case):
+    if case.name not in contract.FAMILIES:
+        pytest.skip("one id of each family stands in, unless JAXSIM_TEST_EVERY_ID is set")
+    command = [sys.executable, contract.__file__, case.name]
     variables = os.environ | {"PYTHONHASHSEED": "123"}
     printed = subprocess.run(command, env=variables, capture_output=True, check=True).stdout
-    theirs = json.loads(printed)
-    for id in contract.FAMILIES:
-        assert contract.digest(contract.play_batch(*contract.make(id))) == theirs[id], id
+    assert printed.decode().strip() == contract.digest(case.results)
 
 
 def test_batched_equals_single(case, thorough):
@@ -102,7 +110,7 @@ def test_batched_equals_single(case, thorough):
         assert_close(play_alone(case, world), slot(case.results, world))
 
 
-def test_jit_equals_eager(case, own_family):
+def test_jit_equals_eager(case, small, own_family):
     with jax.disable_jit():
         eager = play_alone(case, 0, contract.TIME_LIMIT)
     assert_close(eager, slot(case.results[: len(eager)], 0))
@@ -140,12 +148,21 @@ def test_reset_and_step_agree_in_type(case):
         assert not jax.dtypes.issubdtype(leaf.dtype, jax.dtypes.prng_key)
 
 
-def test_x64_mode_changes_nothing(case, thorough):
+def test_x64_mode_changes_no_type(case, thorough):
+    _, keys, actions = contract.inputs(case.env, case.params)
+    inputs = keys[0, 0], slot(case.results[0][1], 0), actions[0, 0], case.params
+    with jax.enable_x64():
+        lowered = jax.jit(case.env.step).lower(*inputs)
+    types = (jax.tree.map(lambda x: x.dtype, each) for each in (lowered.out_info, case.results[1]))
+    assert next(types) == next(types)
+
+
+def test_x64_mode_changes_no_value(case, small, own_family):
     with jax.enable_x64():
         assert_close(contract.play_batch(*contract.make(case.name)), case.results)
 
 
-def test_both_kinds_of_key_give_the_same_bits(case, own_family):
+def test_both_kinds_of_key_give_the_same_bits(case, small, own_family):
     assert_same(contract.play_batch(case.env, case.params, jax.random.PRNGKey), case.results)
 
 
@@ -172,7 +189,7 @@ def test_the_watch_on_draws_sees_a_reused_key(monkeypatch):
     assert repeated_draws(monkeypatch, lambda: (random.uniform(KEY), random.below(KEY, 3)))
 
 
-def test_no_key_is_used_twice(case, own_rules, monkeypatch):
+def test_no_key_is_used_twice(case, small, own_rules, monkeypatch):
     first_keys, keys, actions = contract.inputs(case.env, case.params)
     params = case.params.replace(max_steps_in_episode=1)
 
