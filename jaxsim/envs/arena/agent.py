@@ -51,7 +51,8 @@ def tick(
     near = ((moved.room <= 0) | state.blocks_moving) & ~state.over
     for inside, _, slabs in buckets.each(sizes, state):
         tables = Head(state.slab_table, slabs), state.block_table
-        moved = update_where(near & inside, _meet_slabs, moved, agent.at, *tables, block=128)
+        block = buckets.block(slabs, state)
+        moved = update_where(near & inside, _meet_slabs, moved, agent.at, *tables, block=block)
     return select(state.over, agent, moved)
 
 

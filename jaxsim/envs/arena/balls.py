@@ -30,7 +30,8 @@ def tick(state: ArenaState, sizes: buckets.Buckets) -> ArenaState:
     for inside, balls, slabs in buckets.each(sizes, state):
         others = state.ball_table[:7, :balls], Head(free, balls)
         tables = Head(state.slab_table, slabs), state.block_table
-        current = update_slots(awake & inside, _roll, current, *others, *tables, block=128)
+        block = buckets.block(slabs, state)
+        current = update_slots(awake & inside, _roll, current, *others, *tables, block=block)
     return state.replace(ball_table=current[0], ball_room=current[1])
 
 

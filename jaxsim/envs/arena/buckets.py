@@ -38,3 +38,9 @@ def each(buckets: Buckets, state: ArenaState) -> Iterator[tuple[Any, Any, Any]]:
     """For each bucket: whether this world is in it, and how many ball and slab slots it uses."""
     for index, (balls, slabs) in enumerate((*buckets, (None, None))):
         yield state.bucket == index if buckets else True, balls, slabs
+
+
+def block(slabs: int | None, state: ArenaState) -> int:
+    """How many spheres to test against slabs together. Large arenas are rare, and dear to pad."""
+    slabs = slabs or len(state.slab_label)
+    return 128 if slabs <= 32 else 32 if slabs <= 64 else 8
