@@ -14,7 +14,10 @@ def test_links_lead_somewhere():
 
 @pytest.mark.parametrize(
     "name",
-    ["README.md", *(f"docs/{x}.md" for x in ("interface", "ppo", "kinematic2d", "emberwake"))],
+    [
+        "README.md",
+        *(f"docs/{x}.md" for x in ("interface", "ppo", "kinematic2d", "emberwake", "arena")),
+    ],
 )
 def test_the_examples_run(name, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)

@@ -1,10 +1,10 @@
-"""Draw the pictures of the manual, or those named: mazes, robots, emberwake or cast.
+"""Draw the pictures of the manual, or those named: mazes, robots, arena, emberwake or cast.
 
 Run it from the repository's root, with PYTHONPATH=tests.
 """
 
 import sys
-from itertools import islice
+from itertools import chain, islice
 
 import jax
 import marshes
@@ -59,6 +59,18 @@ def draw_emberwake() -> None:
     write_video("docs/images/emberwake.gif", small, fps=15)
 
 
+def draw_arena() -> None:
+    env, params = jaxsim.make("Arena-v0", levels="examples/arenas")
+
+    class BothViews(type(env)):
+        def render(self, state, params=None):
+            return np.hstack([self.view(state), super().render(state)])
+
+    env, policy = BothViews(levels="examples/arenas"), baselines.solver(env, params)
+    films = (film(env, params, policy, jax.random.key(3), episode=i, every=3) for i in range(2))
+    write_video("docs/images/arena.gif", (Image.fromarray(x).reduce(2) for x in chain(*films)), 12)
+
+
 def draw_cast() -> None:
     env, params = jaxsim.make("Emberwake-v0", obs="pixels", grayscale=True)
     state = marshes.scene(start=[320, 440], beacons=[[600, 440]], islets=[[462, 270, 28]])
@@ -81,6 +93,6 @@ def draw_robots() -> None:
         draw_robot(id)
 
 
-for draw in (draw_mazes, draw_robots, draw_emberwake, draw_cast):
+for draw in (draw_mazes, draw_robots, draw_arena, draw_emberwake, draw_cast):
     if not sys.argv[1:] or draw.__name__.removeprefix("draw_") in sys.argv:
         draw()

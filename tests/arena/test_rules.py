@@ -311,7 +311,7 @@ def test_seeds_and_listed_starts(plays):
 @pytest.mark.parametrize("scene", ["pen", "jumble"])
 def test_wild_play_stays_finite_and_out_of_the_walls(plays, scene):
     state = plays[scene][0]
-    assert all(np.isfinite(x).all() for x in jax.tree.leaves(state.replace(spawners=None)))
+    assert all(np.isfinite(x).all() for x in jax.tree.leaves(state))
     for world in range(WILD_WORLDS):
         played = Play(plays[scene], world)
         slabs, at = played.state.slabs, played.agent.at

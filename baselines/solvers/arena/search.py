@@ -19,7 +19,7 @@ from jaxsim.core import random, slots
 from jaxsim.core.masked import select
 from jaxsim.envs.arena import blocks
 from jaxsim.envs.arena.shapes import SOLID
-from jaxsim.envs.arena.state import FAR, SIDE, ArenaState, Slabs, stack
+from jaxsim.envs.arena.state import ENDLESS, FAR, SIDE, ArenaState, Slabs, stack
 from jaxsim.geometry import planar
 
 Step = Callable[[Array, ArenaState, Array], ArenaState]  # key, state, action
@@ -213,7 +213,7 @@ def _describe(
         *(place / 2 for place in (pushed.x, 4 * pushed.y, pushed.z, 4 * pushed.angle)),
     )
     if state.spawners is not None:  # waiting may be what it takes
-        scene += _hash(state.ticks / 100, jnp.isinf(state.spawners.due))
+        scene += _hash(state.ticks / 100, state.spawners.due >= ENDLESS)
     place = scene + _hash(stack(agent.at.x / 2, 3 * agent.at.y, agent.at.z / 2)) * 31
     axis = 1.4 * (forward.x**2 - forward.z**2), 2.8 * forward.x * forward.z
     motion = place + _hash(stack(agent.velocity.x / 9, agent.velocity.z / 9, *axis)) * 977

@@ -1,6 +1,5 @@
 """Animal-AI's arena files, as plans."""
 
-import math
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,7 +10,7 @@ from jaxsim.core.documents import read_yaml, refusal, tagged_loader
 from jaxsim.envs.arena import schema
 from jaxsim.envs.arena.kinds import AGENT, KINDS, NUMBERS, Label
 from jaxsim.envs.arena.plans import NO_SPAWNER, Plan, Thing, terms
-from jaxsim.envs.arena.state import SIDE, TICK, Items, Spawners
+from jaxsim.envs.arena.state import ENDLESS, SIDE, TICK, Items, Spawners
 
 MAX_FILE_BYTES = 2_000_000  # the largest that Animal-AI ships has 83,000
 LAUNCH_SPEED = 10
@@ -106,7 +105,7 @@ def _feeder(entry: Any, is_tree: bool) -> Spawners:
     first = np.clip(entry("initialValues", 0.2), 0.2, 3) if ripening else last
     colour = np.clip(entry("spawnColors", _RANDOM), -1, 255).astype(int)
     return NO_SPAWNER._replace(
-        left=np.floor(entry("spawnCounts", math.inf)),
+        left=np.floor(entry("spawnCounts", ENDLESS)),
         due=entry("delays", 0) / TICK,
         interval=entry("timesBetweenSpawns", 4 if is_tree else 1.5) / TICK,
         first=first,
@@ -114,10 +113,10 @@ def _feeder(entry: Any, is_tree: bool) -> Spawners:
         rate=abs(last - first) / max(ripening, 1),
         colour=-1 if min(colour) < 0 else colour @ (1 << 16, 1 << 8, 1),
         opens=entry("doorDelays", 10) / TICK,
-        period=max(entry("timesBetweenDoorOpens", math.inf), 1.5) / TICK,
+        period=max(entry("timesBetweenDoorOpens", ENDLESS), 1.5) / TICK,
         kinds=[NUMBERS["GoodGoalMulti"]],
         weights=[1],
-        stock=[math.inf],
+        stock=[ENDLESS],
     )
 
 
@@ -125,7 +124,7 @@ def _button(item: schema.Item, seconds: float) -> Spawners:
     size = np.clip(item.spawnedRewardSize.x if item.spawnedRewardSize.x > 0 else 1, 0.2, 5)
     spot, choices = item.rewardSpawnPos.values, range(len(item.rewardNames))
     return NO_SPAWNER._replace(
-        left=math.inf,
+        left=ENDLESS,
         interval=seconds / TICK,
         first=size,
         last=size,
@@ -133,5 +132,5 @@ def _button(item: schema.Item, seconds: float) -> Spawners:
         spot=spot if any(spot) else (-1, 0, -1),
         kinds=[NUMBERS[name] for name in item.rewardNames],
         weights=item.rewardWeights,
-        stock=[np.floor(_entry(item.maxRewardCounts, number, math.inf)) for number in choices],
+        stock=[np.floor(_entry(item.maxRewardCounts, number, ENDLESS)) for number in choices],
     )

@@ -1,6 +1,5 @@
 """An arena as a list of things, and such plans packed into arrays of one size."""
 
-import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -9,11 +8,11 @@ import numpy as np
 
 from jaxsim.envs.arena.kinds import AGENT, FIRST_PART, KINDS, NOTHING, Kind
 from jaxsim.envs.arena.shapes import DOOR
-from jaxsim.envs.arena.state import TICK, Items, Level, Spawners, Stage, Terms
+from jaxsim.envs.arena.state import ENDLESS, TICK, Items, Level, Spawners, Stage, Terms
 
 SPARE_BALLS = 16  # slots for each spawner. While all are full, it waits
 MOST_SPARE_BALLS = 64  # and for all of an arena's
-NO_SPAWNER = Spawners(-1, -1, 0, math.inf, 0, 1, 1, 0, -1, 0, math.inf, 1, (0, 0, 0), [], [], [], 0)
+NO_SPAWNER = Spawners(-1, -1, 0, ENDLESS, 0, 1, 1, 0, -1, 0, ENDLESS, 1, (0, 0, 0), [], [], [], 0)
 
 _NEVER = 2**31 - 1
 _TICKS = 5  # in one unit of a file's times

@@ -13,7 +13,17 @@ from jaxsim.envs.arena import building, placing
 from jaxsim.envs.arena.balls import AWAKE
 from jaxsim.envs.arena.kinds import NUMBERS, Label
 from jaxsim.envs.arena.shapes import CLEAR, DOOR, SOLID, UNSEEN
-from jaxsim.envs.arena.state import MARGIN, RADIUS, SIDE, ArenaState, Items, Spawners, Sphere, stack
+from jaxsim.envs.arena.state import (
+    ENDLESS,
+    MARGIN,
+    RADIUS,
+    SIDE,
+    ArenaState,
+    Items,
+    Spawners,
+    Sphere,
+    stack,
+)
 from jaxsim.geometry import planar
 from jaxsim.geometry.spatial import Vec, squared_distance
 
@@ -53,7 +63,9 @@ def _work_doors_and_buttons(state: ArenaState) -> ArenaState:
     spawners: Any = state.spawners
     items, slabs = _items(state), state.slabs
     since = state.ticks - spawners.opens
-    is_open = (since >= 0) & (jnp.isinf(spawners.period) | (since % spawners.period < _OPEN_TICKS))
+    is_open = (since >= 0) & (
+        (spawners.period >= ENDLESS) | (since % spawners.period < _OPEN_TICKS)
+    )
     is_door = spawners.door[:, None] == np.arange(len(slabs.traits), dtype=np.int32)
     opened, is_door = jnp.any(is_door & is_open[:, None], 0), is_door.any(0)
     traits = jnp.where(opened, jnp.int32(UNSEEN | DOOR), SOLID | CLEAR | DOOR)
@@ -63,7 +75,7 @@ def _work_doors_and_buttons(state: ArenaState) -> ArenaState:
 
     near = squared_distance(building.bounds(items), state.agent.at) < (RADIUS + MARGIN) ** 2
     pressed = near & (items.kind == NUMBERS["SpawnerButton"])
-    starts = pressed & ~spawners.pressed & jnp.isinf(spawners.due)
+    starts = pressed & ~spawners.pressed & (spawners.due >= ENDLESS)
     due = jnp.where(starts, state.ticks + spawners.interval, spawners.due)
     return state.replace(
         spawners=spawners._replace(due=due, pressed=pressed),
@@ -92,7 +104,7 @@ def _spawn(key: Array, state: ArenaState) -> ArenaState:
     choice = jnp.argmax(jnp.cumsum(own.weights) > draws[3] * own.weights.sum())
     gives = ready.any() & (draws[4] < own.chance) & (own.stock[choice] * own.weights[choice] > 0)
     spent = gives & acts[:, None] & (np.arange(len(own.stock)) == choice)
-    due = jnp.where(is_button, jnp.inf, state.ticks + spawners.interval)
+    due = jnp.where(is_button, ENDLESS, state.ticks + spawners.interval)
     spawners = spawners._replace(
         left=spawners.left - acts,
         due=jnp.where(acts, due, spawners.due),

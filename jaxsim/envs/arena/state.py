@@ -19,6 +19,7 @@ GRAVITY = 9.81
 TURN = 2.0  # degrees in a tick
 MARGIN = 0.02  # things this close are touching
 RIGHT, LEFT, FORWARD, BACK = 1, 2, 3, 6  # an action is a turn plus a move
+ENDLESS = 1e9  # a count or a time that is never reached. Unlike infinity, it keeps a state finite
 FAR = 1e4  # where empty slots are kept
 
 
@@ -81,14 +82,14 @@ class Spawners(NamedTuple):
     item: Any  # int32
     door: Any  # int32, its slab, or -1
     left: Any  # float32, balls still to come
-    due: Any  # float32, the tick of the next; infinity while a button waits to be pressed
+    due: Any  # float32, the tick of the next; ENDLESS while a button waits to be pressed
     interval: Any  # float32, ticks from one ball to the next, or from a press to its ball
     first: Any  # float32, a new ball's diameter
     last: Any  # float32, and a ripe one's
     rate: Any  # float32, its growth in a tick
     colour: Any  # int32, or -1 for the ball's own
     opens: Any  # float32, the tick at which a door opens
-    period: Any  # float32, ticks from one opening to the next; infinity if it stays open
+    period: Any  # float32, ticks from one opening to the next; ENDLESS if it stays open
     chance: Any  # float32, that a press gives a ball
     spot: Any  # float32 (3,), where that ball appears; negative is random
     kinds: Any  # int32 (choices,), the balls that it chooses among
