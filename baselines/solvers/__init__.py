@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from baselines.solvers import arena, kinematic2d
+from baselines.solvers import arena, blocks, kinematic2d
+from baselines.solvers.babyai import Bot
 from baselines.solvers.emberwake import Pilot
 from baselines.solvers.maze import Coverage, Explorer, ShortestPath
 from jaxsim import Policy
@@ -17,6 +18,8 @@ def solver(env: Any, params: Any) -> Policy:
     """The best scripted policy for `env`. It may read the true state."""
     # Importing an environment starts a JAX backend.
     from jaxsim.envs.arena.env import Arena
+    from jaxsim.envs.babyai.env import BabyAI
+    from jaxsim.envs.blocks.env import Labyrinth, Sokoban
     from jaxsim.envs.emberwake.env import Emberwake
     from jaxsim.envs.kinematic2d.env import Kinematic2D
     from jaxsim.envs.maze.env import Maze
@@ -24,6 +27,12 @@ def solver(env: Any, params: Any) -> Policy:
     world = unwrap(env)
     if isinstance(world, Arena):
         return arena.Planner(params.physics, world.buckets, world.decision_period)
+    if isinstance(world, BabyAI):
+        return Bot()
+    if isinstance(world, Sokoban):
+        return blocks.Pusher(world.most_boxes(params), world.game.swallows)
+    if isinstance(world, Labyrinth):
+        return blocks.Walker()
     if isinstance(world, Kinematic2D):
         return kinematic2d.Solver(world.task)
     if isinstance(world, Emberwake):

@@ -17,7 +17,7 @@ from jaxsim.core.files import write_text
 from jaxsim.render.plots import chart
 
 FORMAT_VERSION = 1
-_PACKAGES = ("jaxsim-rl", "jax", "gymnax", "jumanji", "rejax")
+_PACKAGES = ("jaxsim-rl", "jax", "gymnax", "jumanji", "rejax", "xminigrid", "minigrid")
 
 
 def describe_machine() -> dict[str, Any]:

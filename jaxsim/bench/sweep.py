@@ -1,7 +1,7 @@
 """Time several environments and their peers over a range of batch sizes."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from jaxsim.bench.outside import Outsider, OutsideTrial
@@ -13,7 +13,7 @@ from jaxsim.core.errors import check_int
 class Row:
     label: str
     timings: list[Timing]  # by batch size; a slow subject stops once past its peak
-    peer: str | None  # the label of the row to compare with
+    peer: str | None  # the label of the fastest of its peers
 
     @property
     def best(self) -> Timing:
@@ -24,7 +24,7 @@ def sweep(
     envs: dict[str, tuple[Any, Any]],
     batches: Sequence[int],
     *,
-    find_peer: Callable[[Any], Any] = lambda env: None,
+    find_peers: Callable[[Any], Sequence[Any]] = lambda env: (),
     rounds: int = 3,
     on_timing: Callable[[Timing], None] = lambda timing: None,
 ) -> list[Row]:
@@ -33,11 +33,10 @@ def sweep(
     batches = sorted({check_int("A batch size", batch, 1) for batch in batches})
     if not batches:
         raise ValueError("Give at least one batch size.")
-    rivals = {label: peer for label, (env, _) in envs.items() if (peer := find_peer(env))}
+    rivals = {label: find_peers(env) for label, (env, _) in envs.items()}
     subjects: list[Any] = [Subject.of(label, *pair) for label, pair in envs.items()]
-    subjects += {peer.label: peer for peer in rivals.values()}.values()
-    peer_labels = {label: peer.label for label, peer in rivals.items()}
-    rows = [Row(subject.label, [], peer_labels.get(subject.label)) for subject in subjects]
+    subjects += {peer.label: peer for peers in rivals.values() for peer in peers}.values()
+    rows = [Row(subject.label, [], None) for subject in subjects]
 
     for batch in batches:
         trials: list[tuple[Row, Any]] = []
@@ -54,7 +53,13 @@ def sweep(
         for row, trial in trials:
             row.timings.append(trial.result())
             on_timing(row.timings[-1])
-    return rows
+
+    speeds = {row.label: row.best.steps_per_second for row in rows}
+    labels = ([peer.label for peer in rivals.get(row.label, ())] for row in rows)
+    return [
+        replace(row, peer=max(peers, key=speeds.__getitem__, default=None))
+        for row, peers in zip(rows, labels, strict=True)
+    ]
 
 
 def _past_peak(row: Row, batch: int) -> bool:

@@ -52,11 +52,11 @@ def transitions(id: str, observations: list, actions: list) -> list[tuple[list, 
     return results
 
 
-def pong(batch: int, worlds: int, seed: int, steps: int) -> tuple[float, int, int]:
-    """Like `play`, in EnvPool's Pong. With more worlds than the batch it runs asynchronously."""
+def pool(id: str, batch: int, worlds: int, seed: int, steps: int) -> tuple[float, int, int]:
+    """Like `play`, in EnvPool. With more worlds than the batch it runs asynchronously."""
     import envpool
 
-    env = envpool.make_gymnasium("Pong-v5", num_envs=worlds, batch_size=batch, seed=seed)
+    env = envpool.make_gymnasium(id, num_envs=worlds, batch_size=batch, seed=seed)
     actions = np.random.default_rng(seed).integers(env.action_space.n, size=(steps // batch, batch))
     env.async_reset()
     for _ in range(worlds // batch):  # off the clock, since a first reset is slow
@@ -69,12 +69,13 @@ def pong(batch: int, worlds: int, seed: int, steps: int) -> tuple[float, int, in
     seconds = time.perf_counter() - began
     for _ in range(worlds // batch):  # leave no thread at work during another side's turn
         env.recv()
-    return seconds, episodes, obs[0].nbytes
+    parts = obs.values() if isinstance(obs, dict) else [obs]
+    return seconds, episodes, sum(part[0].nbytes for part in parts)
 
 
 if __name__ == "__main__":
     replies, sys.stdout = sys.stdout, sys.stderr  # its libraries print greetings
-    functions: dict[str, Any] = {each.__name__: each for each in (play, resets, transitions, pong)}
+    functions: dict[str, Any] = {each.__name__: each for each in (play, resets, transitions, pool)}
     for line in sys.stdin:
         name, *arguments = json.loads(line)
         print(json.dumps(functions[name](*arguments)), file=replies, flush=True)

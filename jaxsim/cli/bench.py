@@ -9,7 +9,7 @@ import jax
 
 from jaxsim.bench import report
 from jaxsim.bench.outside import ENVPOOL_PYTHON, KINDER_PYTHON, Worker
-from jaxsim.bench.peers import peer_of
+from jaxsim.bench.peers import peers_of
 from jaxsim.bench.sweep import sweep
 from jaxsim.bench.timing import Timing
 from jaxsim.cli.common import NO_OPTIONS, OptionFlags, Options, parse_pairs, show
@@ -37,7 +37,7 @@ def main(
         batches: The numbers of worlds to try; by default a range that suits the device.
         peers: Time the nearest environment of another library too.
         kinder_python: A Python that has kindergarden, the peer of the kinematic tasks.
-        envpool_python: A Python that has envpool, the peer of Emberwake's grey pixels.
+        envpool_python: A Python that has envpool, the peer of BabyAI and of pictures.
         rounds: How many timings to take the median of.
         json: Write every timing to this file.
         plot: Draw the sweep to this .png, .svg or .pdf file.
@@ -50,7 +50,7 @@ def main(
         rows = sweep(
             envs,
             batches,
-            find_peer=lambda env: peer_of(env, kinder, envpool) if peers else None,
+            find_peers=lambda env: peers_of(env, kinder, envpool) if peers else (),
             rounds=rounds,
             on_timing=_log,
         )
@@ -75,8 +75,8 @@ def _make(text: str, shared: Options) -> list[tuple[str, tuple[Any, Any]]]:
 
 def _default_batches(envs: dict[str, tuple[Any, Any]]) -> tuple[int, ...]:
     """The four largest whose observations fit a CPU's cache. Larger ones are slower."""
-    spaces = [env.observation_space(params) for env, params in envs.values()]
-    sizes = [num_bytes(jax.ShapeDtypeStruct(space.shape, space.dtype)) for space in spaces]
+    key = jax.random.key(0)
+    sizes = [num_bytes(jax.eval_shape(env.reset, key, params)[0]) for env, params in envs.values()]
     batches = tuple(n for n in (4**i for i in range(2, 9)) if n * max(sizes) <= 2**22)[-4:] or (4,)
     return batches if jax.default_backend() == "cpu" else tuple(32 * batch for batch in batches)
 

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 import jax.numpy as jnp
+import numpy as np
 from jax import Array, lax
 from jax.custom_batching import custom_vmap
 
@@ -22,9 +23,18 @@ def read(grid: Array, place: Place) -> Array:
     return _read(grid, _flat(grid, place))
 
 
-def take(row: Array, index: Array) -> Array:
-    """`row[index]`, for a grid of one axis."""
-    return _read(row, jnp.int32(index))
+def take(grid: Array, number: Array) -> Array:
+    """`grid.ravel()[number]`."""
+    return _read(grid, jnp.int32(number))
+
+
+def put(grid: Array, number: Array, value: Array) -> Array:
+    return _write(grid, jnp.int32(number), value)
+
+
+def look_up(table: np.ndarray, index: Array) -> Array:
+    """`table[index]`, for a table that all worlds share."""
+    return jnp.asarray(table).at[index].get(**_TRUSTED)
 
 
 def write(grid: Array, place: Place, value: Array) -> Array:

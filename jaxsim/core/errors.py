@@ -4,6 +4,9 @@ import difflib
 from collections.abc import Collection
 from numbers import Integral
 from os import PathLike
+from typing import Any
+
+import numpy as np
 
 
 class LevelError(ValueError):
@@ -40,6 +43,11 @@ def check_int(name: str, value: object, low: int, high: int = 2**31 - 1) -> int:
 def check_flag(name: str, value: object) -> None:
     if not isinstance(value, bool):
         raise ValueError(f"{name} must be True or False, not {value!r}.")
+
+
+def check_one_action(action: Any) -> None:
+    if np.shape(action) != ():
+        raise ValueError(f"An action is one number, not an array {np.shape(action)}. Use vmap.")
 
 
 def check_size(name: str, value: object, low: int, high: int) -> tuple[int, int]:

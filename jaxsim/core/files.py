@@ -9,14 +9,14 @@ from pathlib import Path
 from jaxsim.core.errors import LevelError
 
 
-def read_level_text(path: Path, max_bytes: int) -> str:
+def read_level_text(path: Path, max_bytes: int, errors: str = "strict") -> str:
     """The text of a UTF-8 level file, with or without a byte order mark."""
     try:
         with path.open("rb") as file:
             data = file.read(max_bytes + 1)
         if len(data) > max_bytes:
             raise LevelError(path, None, f"the file is over the limit of {max_bytes:,} bytes")
-        return data.decode("utf-8-sig")
+        return data.decode("utf-8-sig", errors)
     except OSError as error:
         raise LevelError(path, None, f"cannot be read: {error.strerror}") from None
     except UnicodeDecodeError as error:

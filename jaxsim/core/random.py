@@ -15,7 +15,7 @@ from jax import Array, lax
 _GOLDEN = np.uint32(0x9E3779B9)
 
 
-def _mix(x: Array) -> Array:
+def mix(x: Array) -> Array:
     """MurmurHash3's finaliser: a bijection in which every input bit flips every output bit."""
     x = (x ^ (x >> 16)) * np.uint32(0x85EBCA6B)
     x = (x ^ (x >> 13)) * np.uint32(0xC2B2AE35)
@@ -26,7 +26,7 @@ def _mix(x: Array) -> Array:
 def bits_at(key: Array, counter: Array) -> Array:
     """Entries `counter` of the key's stream of uint32 words. No two entries are equal."""
     words = jax.random.key_data(key)
-    return _mix(_mix((counter.astype(jnp.uint32) + 1) * _GOLDEN + words[-1]) + words[0])
+    return mix(mix((counter.astype(jnp.uint32) + 1) * _GOLDEN + words[-1]) + words[0])
 
 
 def bits(key: Array, shape: tuple[int, ...] = (), turn: Array | int = 0) -> Array:

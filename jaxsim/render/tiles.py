@@ -41,6 +41,12 @@ def draw_tiles(
     return picture.reshape(*resolution, depth)
 
 
+def viewing_resolution(shape: tuple[int, ...]) -> tuple[int, int]:
+    """Square cells, as large as suits a screen."""
+    cell = min(32, 640 // max(shape))
+    return shape[0] * cell, shape[1] * cell
+
+
 def _widen(codes: Array, cols: np.ndarray) -> Array:
     """`codes[:, cols]` as a product, which the compiler keeps apart from the loop over pixels."""
     picks = (np.arange(codes.shape[1])[:, None] == cols).astype(np.float32)

@@ -7,8 +7,8 @@ from scipy import sparse, stats
 from support import keys, search
 
 import jaxsim
-from jaxsim.envs.maze import generators
 from jaxsim.envs.maze.state import GOAL
+from jaxsim.geometry import passages
 
 
 def generate(id, count, **options):
@@ -74,7 +74,7 @@ def test_the_spanning_tree_is_scipys():
     one, other = np.triu_indices(30, 1)
     for _ in range(5):
         weights = rng.permutation(len(one)).astype(np.uint32) + 1
-        tree = generators._spanning_tree(30, one, other, weights)
+        tree = passages._spanning_tree(30, one, other, weights)
         graph = sparse.coo_matrix((weights, (one, other)), shape=(30, 30))
         assert sorted(weights[tree]) == sorted(sparse.csgraph.minimum_spanning_tree(graph).data)
 

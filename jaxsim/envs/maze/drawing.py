@@ -19,9 +19,3 @@ _TILES = (
 
 def draw(state: MazeState, resolution: tuple[int, int], grayscale: bool = False) -> Array:
     return draw_tiles(observations.grid(state), _TILES, resolution, grayscale)
-
-
-def viewing_resolution(shape: tuple[int, ...]) -> tuple[int, int]:
-    """Square cells, as large as suits a screen."""
-    cell = min(32, 640 // max(shape))
-    return shape[0] * cell, shape[1] * cell

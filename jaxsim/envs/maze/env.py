@@ -15,6 +15,7 @@ from jaxsim.core.pixels import DrawnEnvironment
 from jaxsim.envs.maze import drawing, generators, observations, rules
 from jaxsim.envs.maze.files import read_maps
 from jaxsim.envs.maze.state import AGENT, MAX_SIDE, Level, MazeState
+from jaxsim.render.tiles import viewing_resolution
 
 
 class Maze(DrawnEnvironment[MazeState]):
@@ -83,7 +84,7 @@ class Maze(DrawnEnvironment[MazeState]):
 
 @jax.jit
 def _render(state: MazeState) -> Array:
-    return drawing.draw(state, drawing.viewing_resolution(state.level.cells.shape))
+    return drawing.draw(state, viewing_resolution(state.level.cells.shape))
 
 
 class SmallMaze(Maze):

@@ -5,6 +5,7 @@ from jax import Array
 from jax.typing import ArrayLike
 
 from jaxsim.core import cells
+from jaxsim.core.errors import check_one_action
 from jaxsim.envs.maze.search import mark
 from jaxsim.envs.maze.state import DOWN, GOAL, LEFT, RIGHT, TILE_SHIFT, UP, Level, MazeState
 
@@ -24,8 +25,7 @@ def begin(level: Level, *, counted: bool, room: bool) -> MazeState:
 
 def move(state: MazeState, action: ArrayLike) -> tuple[MazeState, Array]:
     """The next state and the reward. Anything but 0, 1, 2 or 3 is a step on the spot."""
-    if jnp.shape(action) != ():
-        raise ValueError(f"An action is one number, not an array {jnp.shape(action)}. Use vmap.")
+    check_one_action(action)
     level = state.level
     # Comparing, not indexing, gives NaN and out-of-range actions their meaning at no cost.
     up, down, left, right = (
