@@ -1,5 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
+# For the benchmark: levels=FOLDER, to name Boxoban's own files.
+BOXOBAN ?= pool=2000
 BIN = $(VENV)/bin
 
 .PHONY: demo test lint notebook bench
@@ -24,6 +26,9 @@ bench: $(VENV)/.ready-peers .venv-kinder/.installed .venv-envpool/.installed
 		--json benchmarks/results/steps.json --plot docs/images/steps.png
 	$(BIN)/python benchmarks/steps_per_second.py "*2D-*" --peers --batches 64 256 \
 		--json benchmarks/results/steps-kinematic2d.json
+	$(BIN)/python benchmarks/steps_per_second.py BabyAI-GoToLocal-v0 BabyAI-BossLevel-v0 \
+		"Sokoban-v0 $(BOXOBAN)" Sokoban-v0 Labyrinth-v0 --peers --batches 256 1024 4096 \
+		--json benchmarks/results/steps-grids.json
 	$(BIN)/python benchmarks/emberwake.py speed
 
 # kindergarden needs a NumPy that is too old for JAX, and EnvPool takes nearly a gigabyte.

@@ -14,16 +14,16 @@ from jaxsim.bench.report import load_results, save_results
 from jaxsim.cli.common import show, show_scores, summarize
 from jaxsim.core.registry import matching
 
-OWN_SCRIPTS = "Emberwake-v0", "Arena-v0"
+OWN_SCRIPTS = "Emberwake", "Arena", "BabyAI"  # skipped, but for those in TRAINED
 TRAINED = (
     *("Maze-large-v0", "Maze-perfect-v0", "Room-v0", "Motion2D-p0-v0", "Motion2D-p1-v0"),
-    *("StickButton2D-b1-v0", "Obstruction2D-o0-v0"),
+    *("StickButton2D-b1-v0", "Obstruction2D-o0-v0", "Labyrinth-v0", "BabyAI-GoToLocal-v0"),
 )
 
 
 def score(id: str, train: bool, seed: int) -> dict[str, Any]:
     train_key, test_key = jax.random.split(jax.random.key(seed))
-    made, is_maze = jaxsim.make(id), "2D" not in id
+    made, is_maze = jaxsim.make(id), id.startswith(("Maze", "Room"))
     players = {
         "random": (made, baselines.random_policy(*made)),
         "solver": (made, baselines.solver(*made)),
@@ -33,7 +33,7 @@ def score(id: str, train: bool, seed: int) -> dict[str, Any]:
         players["explorer"] = position, baselines.explorer(*position)
     result: dict[str, Any] = {}
     if train:
-        env, params = made if is_maze else jaxsim.make(id, reward="shaped")
+        env, params = jaxsim.make(id, reward="shaped") if "2D-" in id or "3D-" in id else made
         config, began = ppo.preset(env), time.perf_counter()
         policy, _ = ppo.fit(env, params, config, train_key)
         result["training"] = {"steps": config.total_steps, "seconds": time.perf_counter() - began}
@@ -63,7 +63,7 @@ def main(
     """
     path = out / "scores.json"
     results = load_results(path)
-    for id in (id for id in matching(ids) if id not in OWN_SCRIPTS):
+    for id in (id for id in matching(ids) if id in TRAINED or not id.startswith(OWN_SCRIPTS)):
         results[id] = score(id, id in train, seed) | {"seed": seed}
         save_results(path, results)
 

@@ -24,15 +24,19 @@ def _wrapped(wrapper, **options):
 
 
 # To save time, one id stands for the rest of its class in the tests that play, and one for the rest
-# of its family in those that compile the most.
-THOROUGH = representatives()
+# of its family in those that compile the most. BabyAI has one for each mechanic, and no other case.
+EVERY_ID = bool(os.environ.get("JAXSIM_TEST_EVERY_ID"))
+_MECHANICS = "GoToLocal-v0", "PutNextS5N2Carrying-v1", "OpenDoorDebug-v0", "MiniBossLevel-v0"
+_BABYAI = [f"BabyAI-{name}" for name in _MECHANICS]
+IDS = [id for id in jaxsim.registered() if not id.startswith("BabyAI")] + _BABYAI
+THOROUGH = [id for id in representatives() if not id.startswith("BabyAI")] + _BABYAI
 _FIRSTS = list({type(jaxsim.make(id)[0]).__module__: id for id in reversed(THOROUGH)}.values())
 FAMILIES = _FIRSTS
 # These take a minute or more to run one operation at a time, or to compile once more.
-LARGE = ("Arena", "Emberwake")
+LARGE = ("Arena", "Emberwake", "BabyAI")
 UNPLAYED = ("Arena-v0-both",)  # it only joins two observations that are played
-if os.environ.get("JAXSIM_TEST_EVERY_ID"):
-    THOROUGH = FAMILIES = jaxsim.registered()
+if EVERY_ID:
+    IDS = THOROUGH = FAMILIES = jaxsim.registered()
     LARGE = UNPLAYED = ()
 OTHER_VIEWS = {
     f"{id}-{obs}": partial(jaxsim.make, id, obs=obs)
@@ -43,7 +47,7 @@ OTHER_VIEWS = {
 
 def _cases():
     """Every id, every kind of observation of each family, a pool and every wrapper."""
-    cases = {id: partial(jaxsim.make, id) for id in jaxsim.registered()} | OTHER_VIEWS
+    cases = {id: partial(jaxsim.make, id) for id in IDS} | OTHER_VIEWS
     cases["pool"] = partial(jaxsim.make, "Maze-small-v0", pool=100)
     for wrapper in wrappers.Wrapper.__subclasses__():
         cases[wrapper.__name__] = partial(_wrapped, wrapper)

@@ -15,8 +15,10 @@ SI2_MAPS = ROOT.parent / "shared" / "data" / "si2"
 # The fifth maze walls its target off unless the edges wrap, and its file says that they do not.
 SI2_MAZES = [SI2_MAPS / f"maze0{number}.json" for number in range(4)]
 SI2_ROOMS = [SI2_MAPS / f"room0{number}.json" for number in range(5)]
+BOXOBAN = ROOT.parent / "shared" / "data" / "boxoban"
 KEY = jax.random.key(0)
 
+needs_boxoban = pytest.mark.skipif(not BOXOBAN.is_dir(), reason="Boxoban's levels are not here")
 needs_si2_maps = pytest.mark.skipif(not SI2_MAPS.is_dir(), reason="SI2's own maps are not here")
 
 

@@ -18,6 +18,7 @@ from support import KEY, assert_same
 
 import jaxsim
 from jaxsim.core import random
+from jaxsim.core.policy import is_discrete
 
 
 @dataclass
@@ -228,7 +229,8 @@ def test_observations_lie_in_their_space(case):
 
     def check(space, obs):
         assert (obs.shape[1:], obs.dtype) == (space.shape, space.dtype)
-        assert np.all((space.low <= obs) & (obs <= space.high))
+        low, high = (0, space.n - 1) if is_discrete(space) else (space.low, space.high)
+        assert np.all((low <= obs) & (obs <= high))
 
     for obs in [result[0] for result in case.results] + finals:
         jax.tree.map(check, getattr(space, "spaces", space), obs)

@@ -13,14 +13,10 @@ def test_links_lead_somewhere():
 
 
 @pytest.mark.parametrize(
-    "name",
-    [
-        "README.md",
-        *(f"docs/{x}.md" for x in ("interface", "ppo", "kinematic2d", "emberwake", "arena")),
-    ],
+    "page", [x for x in PAGES if "```python" in x.read_text("utf-8")], ids=lambda x: x.name
 )
-def test_the_examples_run(name, tmp_path, monkeypatch, capsys):
+def test_the_examples_run(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    blocks = re.findall(r"```python\n(.*?)```", (ROOT / name).read_text(encoding="utf-8"), re.S)
+    blocks = re.findall(r"```python\n(.*?)```", page.read_text(encoding="utf-8"), re.S)
     exec("\n".join(blocks), {"__name__": __name__})
     assert capsys.readouterr().out

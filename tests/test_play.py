@@ -152,3 +152,11 @@ def test_a_bad_replay_is_refused_by_cause(tmp_path, change, message):
     (tmp_path / "a.json").write_text(json.dumps(good | {"games": []} | change))
     with pytest.raises(SystemExit, match=message):
         main(["replay", "a.json", "a.gif"])
+
+
+def test_sokoban_and_babyai_have_controls(sit):
+    shown, saved = sit("BabyAI-GoToLocal-v0 --seed 1", {3: tap("A"), 20: tap("I"), 40: tap("Q")})
+    assert saved.games[0].actions == [0, 3] and shown[0].note.startswith("go to ")
+    controls = controls_for(jaxsim.make("Sokoban-v0")[0])
+    sticks = (0, 0), (1, 0), (-1, 0), (0, -1), (0, 1)
+    assert [controls.action(Pad(stick)) for stick in sticks] == [None, 1, 2, 3, 4]

@@ -17,7 +17,7 @@ from jaxsim.core.statistics import Tally
 class Worlds(struct.PyTreeNode):
     """Where play has got to. Every array starts with the axis (num_envs,)."""
 
-    obs: Array
+    obs: Any
     state: Any
     memory: Array
     first: Array  # bool, whether `obs` begins an episode
@@ -28,7 +28,7 @@ class Worlds(struct.PyTreeNode):
 class Steps(struct.PyTreeNode):
     """What happened. Every array starts with the axes (num_steps, num_envs)."""
 
-    obs: Array
+    obs: Any
     first: Array
     output: Array  # the network's sample, before it is fitted to the action's bounds
     reward: Array
@@ -62,7 +62,7 @@ def _step(
     env: Any, params: Any, policy: TrainedPolicy, gamma: Any, now: Worlds, key: Array
 ) -> tuple[Worlds, Steps]:
     act_key, step_key = random.split(key)
-    memory, distribution, _ = policy.unroll(now.memory, now.obs[None], now.first[None])
+    memory, distribution, _ = policy.step(now.memory, now.obs, now.first)
     output = distribution.sample(act_key)[0]
     obs, state, reward, terminated, truncated, info = jax.vmap(env.step, (0, 0, 0, None))(
         random.keys(step_key, len(output)), now.state, policy.spec.to_action(output), params
@@ -71,8 +71,7 @@ def _step(
     timed_out = truncated & ~terminated
 
     def final_values() -> Array:
-        mid_episode = jnp.zeros((1, len(ended)), bool)
-        values = policy.unroll(memory, info["final_observation"][None], mid_episode)[2][0]
+        values = policy.step(memory, info["final_observation"], jnp.zeros_like(ended))[2][0]
         return jnp.where(timed_out, values, 0)
 
     final_value = lax.cond(timed_out.any(), final_values, lambda: jnp.zeros_like(reward))

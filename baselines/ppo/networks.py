@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections.abc import Callable
+from typing import Any
 
 import flax.linen as nn
 import jax
@@ -15,6 +16,7 @@ from baselines.ppo.spec import Spec
 from jaxsim.core import random
 
 WINDOW_RADIUS = 3
+_STRETCHES, _FILTERS = 4, 6  # of a mission
 
 
 def _uniform(gain: float) -> Callable[..., Array]:
@@ -102,6 +104,43 @@ class Encoder(nn.Module):
         return jnp.concatenate([tiles, ways / side, jnp.tanh(ways)])
 
 
+class MissionEncoder(nn.Module):
+    """The same for a dict with an image and a mission, whose words say what to look for."""
+
+    spec: Spec
+
+    @nn.compact
+    def __call__(self, obs: dict[str, Array]) -> Array:
+        highs, rest = {part.name: part.highs for part in self.spec.parts}, dict(obs)
+        image, words = rest.pop("image"), _word_counts(rest.pop("mission"), highs["mission"][0])
+        words = nn.relu(_dense(self.spec.hidden[0])(words))
+        if self.spec.obs_kind == "pixels":
+            seen = Encoder(self.spec)(image)
+        else:
+            tiles = _one_hots(image.reshape(len(image), -1, image.shape[-1]), highs["image"])
+            shape = len(image), tiles.shape[-1], _FILTERS
+            filters = _dense(math.prod(shape[1:]))(words).reshape(shape)
+            seen = nn.relu(tiles @ filters).reshape(len(image), -1)
+        others = (_one_hots(x.reshape(len(x), -1), highs[name]) for name, x in sorted(rest.items()))
+        return jnp.concatenate([seen, words, *others], axis=1)
+
+
+def _one_hots(codes: Array, highs: tuple[int, ...]) -> Array:
+    """Each entry of the last axis as a one-hot vector, and those end to end."""
+    parts = [codes[..., i, None] == np.arange(n + 1, dtype=np.uint8) for i, n in enumerate(highs)]
+    return jnp.concatenate(parts, axis=-1).astype(jnp.float32)
+
+
+def _word_counts(tokens: Array, high: int) -> Array:
+    """How often each word comes in each quarter of a sentence. Token 0 is padding."""
+    length = jnp.sum(tokens != 0, axis=1, keepdims=True, dtype=jnp.int32)
+    stretch = _STRETCHES * np.arange(tokens.shape[1], dtype=np.int32) // jnp.maximum(length, 1)
+    shifts = 8 * np.arange(_STRETCHES, dtype=np.int32)  # one sum counts all four, in a byte each
+    is_word = tokens[..., None] == np.arange(1, high + 1, dtype=np.uint8)
+    counts = jnp.sum(jnp.where(is_word, 1 << 8 * stretch[..., None], 0), axis=1, dtype=jnp.int32)
+    return (counts[:, None] >> shifts[:, None] & 255).reshape(len(tokens), -1).astype(jnp.float32)
+
+
 class Head(nn.Module):
     hidden: tuple[int, ...]
     outputs: int
@@ -134,11 +173,12 @@ class Network(nn.Module):
 
     @nn.compact
     def __call__(
-        self, memory: Array, obs: Array, first: Array
+        self, memory: Array, obs: Any, first: Array
     ) -> tuple[Array, Categorical | Gaussian, Array]:
         """The next memory, the actions' distribution and the values, for (time, batch) steps."""
         spec, axes = self.spec, first.shape
-        x = Encoder(spec, name="encoder")(obs.reshape(-1, *obs.shape[2:]))
+        obs = jax.tree.map(lambda x: x.reshape(-1, *x.shape[2:]), obs)
+        x = (MissionEncoder if spec.parts else Encoder)(spec, name="encoder")(obs)
         if spec.recurrent:
             memory, x = Core(spec.hidden[0], name="core")(memory, x.reshape(*axes, -1), first)
             x = x.reshape(first.size, -1)

@@ -3,6 +3,7 @@
 from typing import Any
 
 from baselines.ppo.config import Config
+from jaxsim.envs.blocks.state import AVATAR
 from jaxsim.envs.maze.state import AGENT
 
 _MAZE = Config(
@@ -52,12 +53,16 @@ _EMBERWAKE_PIXELS = Config(
 _ARENA = _KINEMATIC.replace(
     total_steps=20_000_000, recurrent=True, hidden=(64,), gamma=0.99, gae_lambda=0.95
 )
+_BABYAI = _MAZE.replace(total_steps=3_000_000, recurrent=True, hidden=(64,), learning_rate=2e-3)
+_SOKOBAN = _MAZE.replace(total_steps=5_000_000, network="cnn", hidden=(128,))
 
 
 def preset(env: Any) -> Config:
     """The tuned settings for `env`, or the defaults if there are none."""
     # Importing an environment starts a JAX backend.
     from jaxsim.envs.arena.env import Arena
+    from jaxsim.envs.babyai.env import BabyAI
+    from jaxsim.envs.blocks.env import Blocks
     from jaxsim.envs.emberwake.env import Emberwake
     from jaxsim.envs.kinematic2d.env import Kinematic2D
     from jaxsim.envs.maze.env import Maze
@@ -66,8 +71,12 @@ def preset(env: Any) -> Config:
         return _ARENA if env.obs == "rays" else _PIXELS.replace(recurrent=True, gamma=0.99)
     if isinstance(env, Emberwake):
         return _EMBERWAKE_PIXELS if env.obs == "pixels" else _EMBERWAKE
-    if isinstance(env, Maze | Kinematic2D) and env.obs == "pixels":
+    if isinstance(env, BabyAI):
+        return _PIXELS.replace(recurrent=True) if env.obs == "pixels" else _BABYAI
+    if isinstance(env, Maze | Blocks | Kinematic2D) and env.obs == "pixels":
         return _PIXELS
+    if isinstance(env, Blocks):
+        return _SOKOBAN if env.game.pushes else _MAZE_BY_OBS["grid"].replace(window_tile=AVATAR)
     if isinstance(env, Maze):
         return _MAZE_BY_OBS[str(env.obs)]
     return _KINEMATIC if isinstance(env, Kinematic2D) else Config()

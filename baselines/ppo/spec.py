@@ -15,7 +15,18 @@ _MAX_TILE_CODE = 63  # integer arrays with higher values are quantities, not cod
 
 
 @dataclass(frozen=True)
+class Part:
+    """One integer array of an observation that has a mission."""
+
+    name: str
+    shape: tuple[int, ...]
+    highs: tuple[int, ...]  # the largest value of each entry along the last axis
+
+
+@dataclass(frozen=True)
 class Spec:
+    """With `parts`, the observation is a dict, and the first three fields describe its image."""
+
     obs_shape: tuple[int, ...]
     obs_kind: Literal["tiles", "pixels", "integers", "floats"]
     obs_high: int  # the largest magnitude, for all kinds but floats
@@ -27,6 +38,12 @@ class Spec:
     hidden: tuple[int, ...]
     recurrent: bool
     window_tile: int
+    parts: tuple[Part, ...] = ()
+
+    @property
+    def shapes(self) -> Any:
+        """An observation, with each array's shape in its place."""
+        return {part.name: part.shape for part in self.parts} or self.obs_shape
 
     @property
     def num_outputs(self) -> int:
@@ -46,12 +63,21 @@ class Spec:
 def describe(env: Any, params: Any, config: Config) -> Spec:
     """The spec of the network that `config` asks for on `env`."""
     seen, acts = env.observation_space(params), env.action_space(params)
+    spaces = getattr(seen, "spaces", {})
+    parts: tuple[Part, ...] = ()
+    if "image" in spaces and "mission" in spaces:
+        seen, parts = spaces["image"], tuple(_part(*pair) for pair in sorted(spaces.items()))
     if not hasattr(seen, "shape") or not hasattr(acts, "shape"):
-        raise ValueError("PPO needs one array as the observation, and one as the action.")
+        raise ValueError(
+            "PPO needs one array as the action, and as the observation either one array or a dict "
+            "with an image and a mission."
+        )
     kind, high = _observation_kind(seen)
     encoder: Any = config.network
     if encoder == "auto":
         encoder = "cnn" if kind == "pixels" else "mlp"
+    if parts and config.network != "auto":
+        raise ValueError('An observation with a mission has its own network. Use network="auto".')
     if encoder == "cnn" and len(seen.shape) < 2:
         raise ValueError(f'network="cnn" needs a grid or a picture, not shape {seen.shape}.')
     if encoder == "window" and (kind != "tiles" or len(seen.shape) != 2):
@@ -74,7 +100,13 @@ def describe(env: Any, params: Any, config: Config) -> Spec:
         hidden=config.hidden,
         recurrent=config.recurrent,
         window_tile=config.window_tile,
+        parts=parts,
     )
+
+
+def _part(name: str, space: Any) -> Part:
+    highs = np.atleast_1d(np.full(space.shape, space.n - 1 if is_discrete(space) else space.high))
+    return Part(name, tuple(space.shape), tuple(highs.reshape(-1, highs.shape[-1]).max(0).tolist()))
 
 
 def _observation_kind(space: Any) -> tuple[Any, int]:

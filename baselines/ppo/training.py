@@ -132,7 +132,7 @@ def _samples(
     config: Config, policy: TrainedPolicy, memory: Array, steps: Steps, after: Worlds
 ) -> Samples:
     _, distribution, values = policy.unroll(memory, steps.obs, steps.first)
-    last_value = policy.unroll(after.memory, after.obs[None], after.first[None])[2]
+    last_value = policy.step(after.memory, after.obs, after.first)[2]
     advantage = advantages(
         steps.reward,
         jnp.concatenate([values, last_value]),

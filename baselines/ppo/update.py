@@ -16,7 +16,7 @@ from jaxsim.core import random
 class Samples(struct.PyTreeNode):
     """Every array starts with the axes (num_steps, num_envs)."""
 
-    obs: Array
+    obs: Any
     first: Array
     output: Array
     log_prob: Array

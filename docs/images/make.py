@@ -1,9 +1,10 @@
-"""Draw the pictures of the manual, or those named: mazes, robots, arena, emberwake or cast.
+"""Draw the pictures of the manual, or those named as in `DRAWINGS`, without "draw_".
 
 Run it from the repository's root, with PYTHONPATH=tests.
 """
 
 import sys
+import textwrap
 from itertools import chain, islice
 
 import jax
@@ -14,6 +15,7 @@ from PIL import Image, ImageDraw
 import baselines
 import jaxsim
 from baselines.evaluation import film
+from jaxsim.envs.babyai import decode
 from jaxsim.envs.emberwake.state import CAST
 from jaxsim.render.video import write_video
 
@@ -29,8 +31,8 @@ ROBOTS = [
 ]
 
 
-def frames_of(id: str) -> list[np.ndarray]:
-    env, params = jaxsim.make(id, **SCENES[id])
+def frames_of(id: str, **options) -> list[np.ndarray]:
+    env, params = jaxsim.make(id, **options)
     frames: list[np.ndarray] = []
     for episode in range(FRAMES):
         policy, key = baselines.solver(env, params), jax.random.key(3)
@@ -41,8 +43,28 @@ def frames_of(id: str) -> list[np.ndarray]:
 
 
 def draw_mazes() -> None:
-    rows = zip(*(frames_of(id)[:FRAMES] for id in SCENES), strict=True)
+    rows = zip(*(frames_of(id, **options)[:FRAMES] for id, options in SCENES.items()), strict=True)
     write_video("docs/images/mazes.gif", (np.hstack(row) for row in rows), fps=8)
+
+
+def draw_blocks() -> None:
+    games = {"Sokoban-v0": {}, "Sokoban-holes-v0": {}, "Labyrinth-v0": {"size": (10, 13)}}
+    rows = zip(*(frames_of(id, **options)[:FRAMES] for id, options in games.items()), strict=True)
+    write_video("docs/images/blocks.gif", (np.hstack(row) for row in rows), fps=8)
+
+
+def draw_babyai() -> None:
+    env, params = jaxsim.make("BabyAI-BossLevel-v0", pool=1)
+    key = jax.random.key(5)
+    shown = env.reset(key, params)[1]
+    sheets = []
+    for frame in film(env, params, baselines.solver(env, params), key):
+        sheet = Image.new("RGB", (440, 480), (40, 48, 64))
+        sheet.paste(Image.fromarray(np.asarray(frame)).resize((440, 440), Image.Resampling.BOX))
+        text = textwrap.fill(decode(shown.mission.tokens), 70)
+        ImageDraw.Draw(sheet).text((220, 458), text, anchor="mm", font_size=13, align="center")
+        sheets.append(sheet)
+    write_video("docs/images/babyai.gif", sheets + sheets[-1:] * 10, fps=10)
 
 
 def draw_robot(id: str) -> None:
@@ -93,6 +115,7 @@ def draw_robots() -> None:
         draw_robot(id)
 
 
-for draw in (draw_mazes, draw_robots, draw_arena, draw_emberwake, draw_cast):
+DRAWINGS = draw_mazes, draw_blocks, draw_babyai, draw_robots, draw_arena, draw_emberwake, draw_cast
+for draw in DRAWINGS:
     if not sys.argv[1:] or draw.__name__.removeprefix("draw_") in sys.argv:
         draw()

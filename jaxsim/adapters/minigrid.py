@@ -57,11 +57,10 @@ def _sentence(instruction: Any) -> language.Sentence:
     form = type(instruction).__name__
     in_sequence = form in ("BeforeInstr", "AfterInstr")
     groups = (instruction.instr_a, instruction.instr_b) if in_sequence else (instruction,)
-    rows = np.zeros((2, 2, 4), np.int32)
-    for row, group in zip(rows, groups, strict=False):
+    rows = np.zeros((4, 4), np.int32)
+    for row, group in zip(np.split(rows, 2), groups, strict=False):
         clauses = (group.instr_a, group.instr_b) if hasattr(group, "instr_a") else (group,)
         row[: len(clauses)] = [_clause(clause) for clause in clauses]
-    rows = rows.reshape(4, 4)
     arrays: Any = rows[:, 0], rows[:, 1:3], np.bool_(form == "AfterInstr"), rows[:, 3] != 0
     return language.Sentence(*arrays)
 

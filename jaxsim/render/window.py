@@ -11,7 +11,7 @@ from jaxsim.core.errors import check_choice, check_int
 
 RENDER_MODES = ("human", "rgb_array")
 
-_STRIP, _FOOT = 44, 22  # pixels
+_STRIP, _FOOT, _NOTE = 44, 22, 88  # pixels
 _LEAST_WIDTH = 640
 _INK, _FAINT, _GROUND = (255, 232, 190), (124, 156, 164), (7, 18, 23)
 _WARM, _ALARM, _TROUGH = (255, 184, 84), (255, 96, 72), (24, 50, 58)
@@ -31,6 +31,7 @@ class Display(NamedTuple):
     banner: tuple[str, ...] = ()  # a headline over the picture, and smaller lines below it
     banner_height: float = 0.5  # as a share of the window, from the top
     help: str = ""
+    note: str = ""  # up to four lines, under the picture
 
 
 def check_options(fps: int, render_mode: str | None = None) -> None:
@@ -61,7 +62,7 @@ class Window:
             raise OSError(f"No window can be opened: {error}") from None
         self.pygame.font.init()
         self._clock = self.pygame.time.Clock()
-        self._fonts = {size: self.pygame.font.Font(None, size) for size in (17, 28, 60)}
+        self._fonts = {size: self.pygame.font.Font(None, size) for size in (17, 24, 28, 60)}
         self._canvas: Any = None
 
     @property
@@ -75,7 +76,8 @@ class Window:
         pygame, frame = self.pygame, np.ascontiguousarray(frame)
         picture = pygame.image.frombuffer(frame.data, frame.shape[1::-1], "RGB")
         width, height = picture.size
-        size = (max(width, _LEAST_WIDTH), height + _STRIP + _FOOT) if display else picture.size
+        margin = _STRIP + _FOOT + (_NOTE if display and display.note else 0)
+        size = (max(width, _LEAST_WIDTH), height + margin) if display else picture.size
         if self._canvas is None or self._canvas.size != size or not pygame.display.get_surface():
             pygame.display.set_caption(self.title)
             pygame.display.set_mode(size, pygame.RESIZABLE)
@@ -101,7 +103,7 @@ class Window:
         self.pygame.event.pump()
 
     def _write(self, text: str, size: int, colour: Any, **anchor: Any) -> None:
-        letters = self._fonts[size].render(text, True, colour)
+        letters = self._fonts[size].render(text, True, colour, wraplength=self._canvas.width - 28)
         self._canvas.blit(letters, letters.get_rect(**anchor))
 
     def _annotate(self, display: Display) -> None:
@@ -118,6 +120,7 @@ class Window:
             draw.rect(canvas, _TROUGH, (left, 23, 180, 12), border_radius=6)
             draw.rect(canvas, colour, (left, 23, round(180 * gauge.share), 12), border_radius=6)
         self._write(display.help, 17, _FAINT, center=(width // 2, height - _FOOT // 2))
+        self._write(display.note, 24, _INK, center=(width // 2, height - _FOOT - _NOTE // 2))
         if display.banner:
             headline, *lines = display.banner
             veil = self.pygame.Surface((width, 72 + 26 * len(lines)), self.pygame.SRCALPHA)

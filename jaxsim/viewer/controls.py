@@ -7,6 +7,9 @@ import jax
 import numpy as np
 
 from jaxsim.core.policy import unwrap
+from jaxsim.envs.babyai import decode
+from jaxsim.envs.babyai import state as babyai
+from jaxsim.envs.blocks import state as blocks
 from jaxsim.envs.emberwake import state as emberwake
 from jaxsim.envs.emberwake.drawing import between
 from jaxsim.render.window import Display, Gauge
@@ -19,6 +22,11 @@ class Pad(NamedTuple):
     move: Stick = (0, 0)
     aim: Stick = (0, 0)
     press: bool = False  # whether the button has been pressed since the last step
+
+    @property
+    def steer(self) -> Stick:
+        """For a game that needs one stick, whichever is in use."""
+        return self.move if any(self.move) else self.aim
 
 
 class Controls:
@@ -39,7 +47,7 @@ class Controls:
 
     def display(self, game: Game) -> Display:
         played = game.recording
-        figures = ("steps", f"{len(played.actions):,}"), ("reward", f"{played.reward:,.0f}")
+        figures = ("steps", f"{len(played.actions):,}"), ("reward", f"{round(played.reward, 2):,g}")
         return Display(
             figures, banner=("Solved" if game.success else "Over",) if game.ended else ()
         )
@@ -47,12 +55,30 @@ class Controls:
 
 class MazeControls(Controls):
     help = "WASD or the arrows move"
+    up, down, left, right = range(4)
 
     def action(self, pad: Pad) -> Action | None:
-        across, down = pad.move if any(pad.move) else pad.aim
-        if down:
-            return int(down > 0)
-        return 2 + (across > 0) if across else None
+        across, down = pad.steer
+        return (None, self.down, self.up)[down] if down else (None, self.right, self.left)[across]
+
+
+class BlocksControls(MazeControls):
+    up, down, left, right = blocks.UP, blocks.DOWN, blocks.LEFT, blocks.RIGHT
+
+
+class BabyAIControls(Controls):
+    help = "W forward    A D turn    I pick up    K drop    Space open or unpack"
+
+    def action(self, pad: Pad) -> Action | None:
+        if pad.press:
+            return babyai.TOGGLE
+        if pad.aim[1]:
+            return babyai.PICK_UP if pad.aim[1] < 0 else babyai.DROP
+        across, down = pad.move
+        return babyai.FORWARD if down < 0 else (None, babyai.RIGHT, babyai.LEFT)[across]
+
+    def display(self, game: Game) -> Display:
+        return super().display(game)._replace(note=decode(game.state.mission.tokens))
 
 
 class RobotControls(Controls):
@@ -120,7 +146,7 @@ class ArenaControls(Controls):
     started = False
 
     def action(self, pad: Pad) -> Action | None:
-        across, down = pad.move if any(pad.move) else pad.aim
+        across, down = pad.steer
         self.started |= bool(across or down)
         return 3 * (-down % 3) + across % 3 if self.started else None
 
@@ -142,12 +168,16 @@ def _compass(stick: Stick) -> int:
 def controls_for(env: Any) -> Controls:
     # Importing an environment starts a JAX backend.
     from jaxsim.envs.arena.env import Arena
+    from jaxsim.envs.babyai.env import BabyAI
+    from jaxsim.envs.blocks.env import Blocks
     from jaxsim.envs.emberwake.env import Emberwake
     from jaxsim.envs.kinematic2d.env import Kinematic2D
     from jaxsim.envs.maze.env import Maze
 
     families = {
         Maze: MazeControls,
+        Blocks: BlocksControls,
+        BabyAI: BabyAIControls,
         Kinematic2D: RobotControls,
         Emberwake: EmberwakeControls,
         Arena: ArenaControls,

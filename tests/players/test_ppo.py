@@ -224,3 +224,12 @@ def test_a_policy_file_of_version_1_still_plays():
     result = score(jaxsim.make("Maze-large-v0")[0], ppo.load(ROOT / "tests/data/policy-v1.npz"))
     assert result.solve_rate > 0.95
     assert result.mean_steps < 40
+
+
+def test_ppo_learns_to_follow_a_mission_and_its_policy_is_saved(tmp_path):
+    env, params = jaxsim.make("BabyAI-GoToLocalS5N2-v0")
+    params = params.replace(max_steps_in_episode=6)  # too few to try both objects
+    config = ppo.preset(env).replace(total_steps=150_000, num_envs=64, num_steps=16)
+    ppo.save(tmp_path / "policy.npz", ppo.train(env, params, config, KEY)[0])
+    policy = ppo.load(tmp_path / "policy.npz")
+    assert baselines.evaluate(env, params, policy, KEY, num_episodes=500).solve_rate > 0.85

@@ -22,7 +22,6 @@ _LANES = 32
 _BITS = np.uint32(1) << np.arange(_LANES, dtype=np.uint32)
 _CHUNK = 32  # rows of the queue that are scanned together
 _CLOSED = np.int32(2**31 - 1)
-_GREED = 6  # how many steps taken weigh as much as one push still needed
 _GONE = 0  # the cell of a box that has vanished, or was never there: a corner, so out of play
 
 
@@ -129,10 +128,10 @@ def _round(board: _Board, now: _Search) -> _Search:
     is_new, seen = _note(now.seen, keys.ravel(), _legal(board, now.current).ravel())
 
     needed = board.pushes[boxes].astype(jnp.int32)
-    needed = (needed.sum(1, keepdims=True, dtype=jnp.int32) - needed)[..., None] + board.pushes[
-        target
-    ]
-    priority = (steps[:, None, None] + walk + _GREED * needed).ravel()
+    others = needed.sum(1, keepdims=True, dtype=jnp.int32) - needed
+    needed = others[..., None] + board.pushes[target]
+    greed = max(2, boxes.shape[1] ** 2 // 8)  # with many boxes, any plan is better than a short one
+    priority = (steps[:, None, None] + walk + greed * needed).ravel()
     chosen = jnp.zeros(len(is_new), jnp.int32)
     places, index = jnp.cumsum(is_new, dtype=jnp.int32), np.arange(len(is_new), dtype=np.int32)
     chosen = chosen.at[jnp.where(is_new, places - 1, len(is_new))].set(index, mode="drop")
@@ -148,7 +147,11 @@ def _round(board: _Board, now: _Search) -> _Search:
     entries = (best & (1 << row_bits) - 1) * _LANES + np.arange(_LANES, dtype=np.int32)
     ranks = ranks.at[entries].set(_CLOSED, mode="drop", unique_indices=True)
     current = _child(board, expanded, jnp.take(origins, entries, mode="clip"))
-    current = current._replace(avatar=jnp.where(best == _CLOSED, _GONE, current.avatar))
+    idle = best == _CLOSED  # such a lane must have no boxes, or its bits would spill into the next
+    current = current._replace(
+        boxes=jnp.where(idle[:, None], _GONE, current.boxes),
+        avatar=jnp.where(idle, _GONE, current.avatar),
+    )
     return _Search(current, expanded, now.rounds + 1, ranks, origins, queued, seen)
 
 

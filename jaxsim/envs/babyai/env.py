@@ -5,6 +5,7 @@ from typing import Any
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 from jax import Array
 
 from jaxsim.core.environment import Box, Dict, Discrete, Info, Params, Step
@@ -12,7 +13,8 @@ from jaxsim.core.errors import check_choice
 from jaxsim.core.pixels import DrawnEnvironment
 from jaxsim.envs.babyai import drawing, generator, language, observations, rules
 from jaxsim.envs.babyai.catalogue import TASKS
-from jaxsim.envs.babyai.state import AGENT, DONE, BabyAIState
+from jaxsim.envs.babyai.state import AGENT, BOX, DONE, GREY, LOCKED, BabyAIState
+from jaxsim.geometry.grids import NORTH
 
 _render = jax.jit(drawing.draw_rooms)
 
@@ -85,7 +87,8 @@ class BabyAI(DrawnEnvironment[BabyAIState]):
 
     def observation_space(self, params: Params | None = None) -> Dict:
         def codes(*shape: int) -> Box:
-            return Box(0, AGENT, (*shape, 3), jnp.uint8)
+            highs = (BOX, GREY, LOCKED) if self.obs == "view" else (AGENT, GREY, NORTH)
+            return Box(0, np.full((*shape, 3), highs, np.uint8), (*shape, 3), jnp.uint8)
 
         words = Box(0, len(language.WORDS) - 1, (language.MAX_TOKENS,), jnp.uint8)
         spaces = {"direction": Discrete(4), "mission": words}

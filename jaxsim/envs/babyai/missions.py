@@ -41,17 +41,17 @@ def begin(scene: Scene, room_size: int, sentence: Sentence, max_steps: int | Non
     """The first state. With no `max_steps`, each trip of the mission may cross every room."""
     named = matches(scene, room_size, sentence.descriptions) & sentence.used[..., None]
     number = np.arange(len(sentence.verbs))
-    bits = np.uint8(1 << number[:, None] + [0, 4])
+    bits = np.left_shift(1, np.add.outer(number, [0, 4])).astype(np.uint8)
 
     def clauses(chosen: Array) -> Array:
         return jnp.sum(jnp.where(chosen, bits[:, 0], 0), dtype=jnp.uint8)
 
     rooms = np.prod((np.array(scene.grid.shape) - 1) // (room_size - 1)).item()
     trips = jnp.sum(sentence.used, dtype=jnp.int32)
-    verbs = language.GO, language.PICK, language.OPEN, language.PUT
+    verbs = {"go": language.GO, "pick": language.PICK, "open": language.OPEN, "put": language.PUT}
     mission = Mission(
         language.write(sentence, named.sum(-1)),
-        *(clauses(sentence.verbs == verb) for verb in verbs),
+        **{name: clauses(sentence.verbs == verb) for name, verb in verbs.items()},
         strict=clauses(sentence.strict),
         first=clauses(sentence.after == (number >= len(number) // 2)),
         max_steps=trips * room_size**2 * rooms if max_steps is None else jnp.int32(max_steps),

@@ -63,7 +63,7 @@ def in_sight(state: BabyAIState) -> Array:
 
 def channels(codes: Array) -> Array:
     """Codes as uint8 (..., 3): kind, colour and a door's state."""
-    return fusion.once(codes)[..., None] >> np.uint8([0, 3, 6]) & 7
+    return fusion.once(codes)[..., None] >> np.array([0, 3, 6], np.uint8) & 7
 
 
 def whole_grid(state: BabyAIState) -> Array:

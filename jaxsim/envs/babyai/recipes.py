@@ -303,7 +303,7 @@ def _descriptions(d: Draft, verbs: Array, places: bool, shunned_room: Any) -> Ar
     # No place is as likely as all four together.
     spots = (0, 0, 0, 0, 1, 2, 3, 4) if places else (0,)
     kinds = s.KINDS.values()
-    options = np.int32([describe(k, c, p) for k in kinds for c in range(7) for p in spots])
+    options = np.array([describe(k, c, p) for k in kinds for c in range(7) for p in spots], "int32")
     scene = d.scene
     shunned = jnp.asarray(d.rooms.cells)[shunned_room] == scene.cells[:, None, None]
     outside = ~shunned.any((1, 2)) | (shunned_room < 0)

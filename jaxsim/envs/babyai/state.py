@@ -17,7 +17,7 @@ RED, GREEN, BLUE, PURPLE, YELLOW, GREY = range(6)
 OPEN, CLOSED, LOCKED = range(3)
 
 # Where a thing is when it is on no cell. None of these is next to a cell.
-NOWHERE, HELD, BOXED = np.int16([-1000, -1001, -1002])
+NOWHERE, HELD, BOXED = np.int16(-1000), np.int16(-1001), np.int16(-1002)
 
 
 def encode(kind: Any, colour: Any = 0, state: Any = 0) -> Any:

@@ -35,11 +35,10 @@ class Blocks(DrawnEnvironment[BlocksState]):
     puzzles: tuple[files.Puzzle, ...] = field(default=(), init=False, compare=False, repr=False)
 
     def __post_init__(self) -> None:
+        given = [x for x in ("size", "difficulty", "boxes") if getattr(self, x, None) is not None]
         if self.levels is None:
             self._settle_generator()
-        elif given := [
-            x for x in ("size", "difficulty", "boxes") if getattr(self, x, None) is not None
-        ]:
+        elif given:
             raise ValueError(f"{given[0]} applies to generated levels, not to those of a file.")
         super().__post_init__()
 
@@ -52,7 +51,12 @@ class Blocks(DrawnEnvironment[BlocksState]):
     def shape(self, params: Params | None = None) -> tuple[int, int]:
         """Rows and columns, walls and padding included."""
         levels: Any = self._stored if params is None else params.levels
-        return self.size if levels is None else levels.grid.shape[-2:]  # type: ignore[return-value]
+        shape: Any = self.size if levels is None else levels.grid.shape[-2:]
+        return shape
+
+    @property
+    def steps_per_second(self) -> float:
+        return 6
 
     def read(self, sources: list[LevelFile]) -> BlocksState:
         self.puzzles = tuple(x for source in sources for x in files.read(source.path, self.game))
@@ -100,7 +104,8 @@ class Blocks(DrawnEnvironment[BlocksState]):
         actions = np.asarray(actions, np.int32)
         # Padding with waits lets solutions of unlike lengths share one program.
         padded = np.pad(actions, (0, -len(actions) % 1024))
-        return tuple(np.asarray(x)[: len(actions)] for x in _retrace(self.game, state, padded))  # type: ignore[return-value]
+        cells, pushes = jax.device_get(_retrace(self.game, state, padded))
+        return cells[: len(actions)], pushes[: len(actions)]
 
 
 @jax.jit(static_argnums=0)

@@ -1,8 +1,8 @@
 """Read collections of levels: .xsb, .sok, and Boxoban's .txt."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -38,11 +38,7 @@ class Puzzle(NamedTuple):
     solutions: tuple[str, ...]  # the LURD text that follows its board
 
 
-@dataclass
-class _Entry:
-    before: list[str]  # the lines of text just before the board
-    rows: list[tuple[int, str]] = field(default_factory=list)
-    after: list[str] = field(default_factory=list)
+Rows = list[tuple[int, str]]  # with their line numbers
 
 
 def read(path: Path, game: Game) -> list[Puzzle]:
@@ -51,13 +47,21 @@ def read(path: Path, game: Game) -> list[Puzzle]:
     text = read_level_text(path, MAX_FILE_BYTES, errors="replace")
     if "\0" in text:
         raise LevelError(path, None, "not UTF-8; save it as UTF-8")
-    entries = _entries(path, re.split("\r\n?|\n", text))
-    if not entries:
+    found, notes = _split(_without_comment_blocks(re.split("\r\n?|\n", text)))
+    if not found:
         raise LevelError(path, None, "there is no board in the file")
-    return [_puzzle(path, entry, number, game) for number, entry in enumerate(entries, 1)]
+    # A "Title:" between two boards could be either's, so see where the last board has its own.
+    titles_follow = bool(_titles(notes[-1]))
+    puzzles = []
+    for number, (rows, (before, after)) in enumerate(zip(found, pairwise(notes), strict=True), 1):
+        stated = _titles(after)[:1] if titles_follow else _titles(before)[-1:]
+        title = next(filter(None, stated + _headings(before)), f"level {number}")
+        tiles = _read_board(path, title, rows, game)
+        puzzles.append(Puzzle(path, rows[0][0], title, tiles, _solutions(after)))
+    return puzzles
 
 
-def stack(puzzles: list[Puzzle]) -> np.ndarray:
+def stack(puzzles: Sequence[Puzzle]) -> np.ndarray:
     """uint8 (levels, H, W), padded with wall below and to the right."""
     shape = np.max([puzzle.tiles.shape for puzzle in puzzles], axis=0)
     grids = np.full((len(puzzles), *shape), WALL, np.uint8)
@@ -66,19 +70,15 @@ def stack(puzzles: list[Puzzle]) -> np.ndarray:
     return grids
 
 
-def _without_comment_blocks(path: Path, lines: list[str]) -> Iterator[tuple[int, str]]:
-    opened = 0
-    for number, line in enumerate(lines, 1):
-        word = line.strip().lower().replace("_", "-")
-        if word.startswith("comment-end"):
-            opened = 0
-        elif word == "comment:" and not opened:
+def _without_comment_blocks(lines: list[str]) -> list[str]:
+    """Prose between "Comment:" and "Comment-End:" may look like anything, even a board."""
+    lines, opened = list(lines), None
+    for number, line in enumerate(lines):
+        if re.match(r"(?i)\s*comment:", line):
             opened = number
-            yield number, line
-        elif not opened:
-            yield number, line
-    if opened:  # it might have swallowed levels
-        raise LevelError(path, f"line {opened}", 'this "Comment:" has no "Comment-End:"')
+        elif opened is not None and re.match(r"(?i)\s*comment[-_]end", line):
+            lines[opened : number + 1], opened = ["Comment:"] * (number + 1 - opened), None
+    return lines
 
 
 def _is_row(line: str) -> bool:
@@ -91,51 +91,31 @@ def _is_row(line: str) -> bool:
     return _BOARD_SIGN.search(line) is not None and re.fullmatch(r"\s*#\s*\d+\s*", line) is None
 
 
-def _entries(path: Path, lines: list[str]) -> list[_Entry]:
-    entries: list[_Entry] = []
-    text: list[str] = []
-    for number, line in _without_comment_blocks(path, lines):
-        in_board = bool(entries) and not text
-        if _is_row(line):
-            if not in_board:
-                # Text that touches the board below and not the one above is that board's heading.
-                start = max((i + 1 for i, x in enumerate(text) if not x.strip()), default=0)
-                entries.append(_Entry(text, after=[]))
-                if len(entries) > 1:
-                    entries[-2].after = text[:start] if start else text
-                text = []
-            entries[-1].rows.append((number, line))
-        elif in_board and _EMPTY_ROW.fullmatch(line):
-            entries[-1].rows.append((number, ""))
+def _split(lines: list[str]) -> tuple[list[Rows], list[list[str]]]:
+    """The boards, and the text before, between and after them."""
+    found: list[Rows] = []
+    notes: list[list[str]] = [[]]
+    for number, line in enumerate(lines, 1):
+        in_board = bool(found) and not notes[-1]
+        if in_board and (_is_row(line) or _EMPTY_ROW.fullmatch(line)):
+            found[-1].append((number, line))
+        elif _is_row(line):
+            found.append([(number, line)])
+            notes.append([])
         else:
-            text.append(line)
-    if entries:
-        entries[-1].after = text
-    return entries
+            notes[-1].append(line)
+    return found, notes
 
 
-def _title(entry: _Entry, number: int) -> str:
-    def keyed(lines: list[str]) -> list[str]:
-        keys = filter(None, map(_KEY.match, lines))
-        return [key[2].strip() for key in keys if key[1].lower() == "title"]
-
-    last = "\n".join(line.strip() for line in entry.before).rstrip().split("\n\n")[-1].split("\n")
-    # A paragraph that starts right under the board above is about that board.
-    heading = (
-        []
-        if number > 1
-        and len(last) == len(entry.before) - _trailing_blanks(entry.before)
-        and entry.before[0].strip()
-        and _KEY.match(last[0])
-        else last
-    )
-    plain = [x.lstrip(";: ") for x in heading if not _KEY.match(x) and not _MOVES.fullmatch(x)]
-    titles = keyed(entry.after) or keyed(heading) or plain[::-1]
-    return next(filter(None, titles), f"level {number}")
+def _titles(lines: list[str]) -> list[str]:
+    keys = filter(None, map(_KEY.match, lines))
+    return [key[2].strip() for key in keys if key[1].lower() == "title"]
 
 
-def _trailing_blanks(lines: list[str]) -> int:
-    return next((i for i, line in enumerate(reversed(lines)) if line.strip()), len(lines))
+def _headings(lines: list[str]) -> list[str]:
+    """The plain lines of the last paragraph, from the bottom up."""
+    last = "\n".join(line.strip() for line in lines).rstrip().rpartition("\n\n")[2].split("\n")
+    return [x.lstrip(";: ") for x in last[::-1] if not (_KEY.match(x) or _MOVES.fullmatch(x))]
 
 
 def _solutions(lines: list[str]) -> tuple[str, ...]:
@@ -145,13 +125,12 @@ def _solutions(lines: list[str]) -> tuple[str, ...]:
     return tuple(filter(None, "".join(kept.split()).split("|")))
 
 
-def _puzzle(path: Path, entry: _Entry, number: int, game: Game) -> Puzzle:
-    title, rows = _title(entry, number), []
-
+def _read_board(path: Path, title: str, lines: Rows, game: Game) -> np.ndarray:
     def refusal(line: int, cause: object) -> LevelError:
         return LevelError(path, f"{title!r}, line {line}", str(cause))
 
-    for line, text in entry.rows:
+    rows: Rows = []
+    for line, text in lines:
         try:
             rows += [(line, row) for row in _rows(text, game)]
         except ValueError as error:
@@ -159,10 +138,9 @@ def _puzzle(path: Path, entry: _Entry, number: int, game: Game) -> Puzzle:
         if len(rows) > 2 * MAX_SIDE:
             break
     try:
-        tiles = boards.check_level(_tiles([row for _, row in rows]), game)
+        return boards.check_level(_tiles([row for _, row in rows]), game)
     except BoardError as error:
         raise refusal(rows[error.row][0], error) from None
-    return Puzzle(path, rows[0][0], title, tiles, _solutions(entry.after))
 
 
 def _rows(line: str, game: Game) -> list[str]:

@@ -53,9 +53,8 @@ def _puzzle(key: Array, shape: tuple[int, int], count: int, difficulty: int) -> 
     floor, avatar = _room(room_key, shape)
     free = grids.unpack_rows(floor & ~_mask(avatar[:, None], shape), shape[1])
     # A box can be pulled only from a cell with two more in line.
-    roomy = free & sum(
-        grids.shifted(free, x) & grids.shifted(free, 2 * x) for x in grids.STEPS
-    ).astype(bool)
+    lines = [grids.shifted(free, step) & grids.shifted(free, 2 * step) for step in grids.STEPS]
+    roomy = free & jnp.any(jnp.stack(lines), axis=0)
     scores = jnp.where(roomy, random.uniform(goal_key, shape), 0).ravel()
     scores, cells = lax.top_k(scores, count)
     goals = jnp.stack(jnp.divmod(cells, shape[1]))
@@ -99,7 +98,7 @@ def _room(key: Array, shape: tuple[int, int]) -> tuple[Array, Array]:
         grids.shifted(abs(fate - x) < 0.2, step)
         for x, step in zip((0.2, 0.6), grids.STEPS, strict=False)
     )
-    place = 1 + random.below(place_key, np.int32(shape) - 2, (2,))
+    place = 1 + random.below(place_key, jnp.int32(shape) - 2, (2,))
     floor = grids.pack_rows(jnp.pad(~((fate < 1) | down | across), 1))
     return grids.flood_rows(_mask(place[:, None], shape), floor), place
 
