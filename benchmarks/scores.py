@@ -17,7 +17,7 @@ from jaxsim.core.registry import matching
 OWN_SCRIPTS = "Emberwake", "Arena", "BabyAI"  # skipped, but for those in TRAINED
 TRAINED = (
     *("Maze-large-v0", "Maze-perfect-v0", "Room-v0", "Motion2D-p0-v0", "Motion2D-p1-v0"),
-    *("StickButton2D-b1-v0", "Obstruction2D-o0-v0", "Labyrinth-v0", "BabyAI-GoToLocal-v0"),
+    *("StickButton2D-b1-v0", "Obstruction2D-o0-v0", "BabyAI-GoToLocal-v0"),
 )
 
 
