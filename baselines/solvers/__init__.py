@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from baselines.solvers import arena, blocks, kinematic2d
+from baselines.solvers import arena, blocks, kinematic2d, kinematic3d
 from baselines.solvers.babyai import Bot
 from baselines.solvers.emberwake import Pilot
 from baselines.solvers.maze import Coverage, Explorer, ShortestPath
@@ -22,6 +22,7 @@ def solver(env: Any, params: Any) -> Policy:
     from jaxsim.envs.blocks.env import Labyrinth, Sokoban
     from jaxsim.envs.emberwake.env import Emberwake
     from jaxsim.envs.kinematic2d.env import Kinematic2D
+    from jaxsim.envs.kinematic3d.env import Kinematic3D
     from jaxsim.envs.maze.env import Maze
 
     world = unwrap(env)
@@ -35,6 +36,8 @@ def solver(env: Any, params: Any) -> Policy:
         return blocks.Walker()
     if isinstance(world, Kinematic2D):
         return kinematic2d.Solver(world.task)
+    if isinstance(world, Kinematic3D):
+        return kinematic3d.player_for(world.task)
     if isinstance(world, Emberwake):
         return Pilot(params.rules, world.always_move)
     if isinstance(world, Maze):

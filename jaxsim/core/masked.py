@@ -71,6 +71,26 @@ def one_by_one(function: Callable[..., T]) -> Callable[..., T]:
     return sequential_vmap(function) if jax.default_backend() == "cpu" else function
 
 
+def all_at_once(function: Callable[..., T]) -> Callable[..., T]:
+    """A function of one world, from one whose arrays all start with an axis of worlds.
+
+    `vmap` puts its axis first, and a CPU vectorizes only the last. This lets `function` choose.
+    """
+    worlds = custom_vmap(function)
+
+    @worlds.def_vmap
+    def merged(size: int, batched: Any, *args: Any) -> tuple[T, Any]:
+        args = broadcast_batch(size, args, tuple(batched))
+        result = worlds(*jax.tree.map(lambda x: lax.collapse(x, 0, 2), args))
+        result = jax.tree.map(lambda x: x.reshape(size, -1, *x.shape[1:]), result)
+        return result, jax.tree.map(lambda _: True, result)
+
+    def one(*args: Any) -> T:
+        return jax.tree.map(lambda x: x[0], worlds(*jax.tree.map(lambda x: x[None], args)))
+
+    return one
+
+
 def select(condition: Any, one: T, other: T) -> T:
     """`jnp.where` for each array of two trees, when both are cheap enough to compute."""
     return jax.tree.map(lambda a, b: a if a is b else jnp.where(condition, a, b), one, other)
@@ -97,12 +117,8 @@ def _update_batch(
     batched = jax.tree.map(lambda x: x.array if _is_head(x) else x, batched, is_leaf=_is_head)
     axes = jax.tree.map(lambda has: 0 if has else None, batched)
     apply = update if block == 1 else jax.vmap(update, (*[0] * mask.ndim, *axes))
-    words = _pack(mask.reshape(-1))
-    totals = jnp.cumsum(lax.population_count(words).astype(jnp.int32), dtype=jnp.int32)
 
-    def update_block(carry: tuple[Array, T]) -> tuple[Array, T]:
-        finished, current = carry
-        found = _find_set_bits(words, totals, finished + np.arange(block, dtype=np.int32))
+    def update_block(found: Array, current: T) -> T:
         found = found[0] if block == 1 else found
         # Spare places in the last block are past the end. They read the last, and write nothing.
         read, write = (_place(x, mask.shape) for x in (jnp.minimum(found, mask.size - 1), found))
@@ -110,10 +126,24 @@ def _update_batch(
         own = jax.tree.map(lambda x: _take((world, ..., *slot), x), current)
         new = apply(own, *slot, *_fetch(args, batched, world))
         put = partial(_put, (write[0], ..., *write[1:]))
-        return finished + block, jax.tree.map(put, current, new)
+        return jax.tree.map(put, current, new)
 
-    start = (jnp.int32(0), current)
-    return lax.while_loop(lambda carry: carry[0] < totals[-1], update_block, start)[1]
+    return for_each_true(mask, update_block, current, block)
+
+
+def for_each_true(mask: Array, visit: Callable[[Array, T], T], carry: T, block: int) -> T:
+    """Call `visit(places, carry)` with the flat places of the true entries, `block` at a time.
+
+    The last block is filled up with places past the end.
+    """
+    words = _pack(mask.reshape(-1))
+    totals = jnp.cumsum(lax.population_count(words).astype(jnp.int32), dtype=jnp.int32)
+
+    def next_block(now: tuple[Array, T]) -> tuple[Array, T]:
+        ranks = now[0] + np.arange(block, dtype=np.int32)
+        return now[0] + block, visit(_find_set_bits(words, totals, ranks), now[1])
+
+    return lax.while_loop(lambda now: now[0] < totals[-1], next_block, (jnp.int32(0), carry))[1]
 
 
 def _place(flat: Array, shape: tuple[int, ...]) -> list[Array]:

@@ -39,6 +39,10 @@ class Vec(struct.PyTreeNode):
     def __mul__(self, factor: Floats) -> "Vec":
         return Vec(*(_times(x, factor) for x in self))
 
+    def times(self, other: "Vec") -> "Vec":
+        """Component by component."""
+        return Vec(*map(_times, self, other))
+
     def dot(self, other: "Vec") -> Floats:
         return _times(self.x, other.x) + _times(self.y, other.y) + _times(self.z, other.z)
 

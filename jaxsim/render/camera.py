@@ -1,4 +1,4 @@
-"""A pinhole camera that casts a ray for each pixel, against prisms, spheres and a tiled ground.
+"""A pinhole camera that casts a ray for each pixel, against solids, spheres and a tiled ground.
 
 Along a plane, 1 / depth is linear in the pixel's place, so a face costs one multiply and add. Each
 pixel keeps one int32: that nearness in the high bits, and what it shows in the low ones. The
@@ -16,7 +16,8 @@ from jax import Array, lax
 
 from jaxsim.core.fusion import interleave
 from jaxsim.core.masked import one_by_one
-from jaxsim.geometry import planar, spatial
+from jaxsim.geometry import planar, solids, spatial
+from jaxsim.geometry.frames import dot
 from jaxsim.geometry.spatial import Prism, Vec
 from jaxsim.render.colours import grey, unpack
 
@@ -34,10 +35,17 @@ class Camera(NamedTuple):
     far: float  # nothing deeper is drawn
 
 
+class Capsules(NamedTuple):
+    starts: Vec
+    ends: Vec
+    radii: Array
+    colour: int
+
+
 class Scene(NamedTuple):
     """Colours are 0xRRGGBB. What has a negative colour is left out."""
 
-    prisms: Prism  # (prisms,)
+    prisms: Prism | Array  # (prisms,) upright ones, or any of `geometry.solids`
     prism_colours: Array
     clear: Array  # bool (prisms,), whether it only tints what is behind it
     centres: Vec  # (spheres,)
@@ -46,6 +54,7 @@ class Scene(NamedTuple):
     ground: float  # its height
     tile: float  # the side of its squares
     backdrop: tuple[int, int, int]  # the colours of the sky and of the two kinds of square
+    capsules: Capsules | None = None
 
 
 def photograph(
@@ -59,8 +68,12 @@ def photograph(
     upward = (pixel * ((height - 1) / 2 - np.arange(height))).astype(np.float32)[:, None]
     edges = _edges(camera, pixel * width / 2, pixel * height / 2)
 
-    shown = (scene.prism_colours >= 0) & _prisms_in_view(camera, edges, scene.prisms)
-    faces = _faces(camera, scene.prisms)
+    shown = scene.prism_colours >= 0
+    if isinstance(scene.prisms, Prism):
+        shown &= _prisms_in_view(camera, edges, scene.prisms)
+        faces = _faces(camera, *spatial.faces(scene.prisms))
+    else:
+        faces = _faces(camera, *solids.faces(scene.prisms))
     offsets = scene.centres - camera.at
     seen = scene.sphere_colours >= 0
     for edge in edges:
@@ -69,10 +82,16 @@ def photograph(
     discs = *_own(camera, offsets), scene.radii, numbers * _SHADES
     lists = (faces, shown & ~scene.clear), (discs, seen), (faces, shown & scene.clear)
     colours = [jnp.array(scene.backdrop, jnp.int32), scene.prism_colours, scene.sphere_colours]
-    lens = _Lens(across, upward, camera.far, _SHADES * (3 + len(shown) + len(seen)))
+    tubes, count = None, 3 + len(shown) + len(seen)
+    if (capsules := scene.capsules) is not None:
+        ends = (_own(camera, end - camera.at).T for end in (capsules.starts, capsules.ends))
+        tubes, count = (*ends, capsules.radii), count + 1
+        colours.append(jnp.int32([capsules.colour]))
+    lens = _Lens(across, upward, camera.far, _SHADES * count)
     draw = one_by_one(partial(_draw, lens, width, grayscale))
     ground = _ground(camera, scene)
-    return draw(ground, *(_chosen(*each) for each in lists), _palette(jnp.concatenate(colours)))
+    palette = _palette(jnp.concatenate(colours))
+    return draw(ground, *(_chosen(*each) for each in lists), tubes, palette)
 
 
 class _Lens(NamedTuple):
@@ -121,10 +140,9 @@ def _prisms_in_view(camera: Camera, edges: list[Vec], prisms: Prism) -> Array:
     return seen
 
 
-def _faces(camera: Camera, prisms: Prism) -> tuple[Array, Array, Array]:
+def _faces(camera: Camera, normals: Vec, limits: Array) -> tuple[Array, Array, Array]:
     """Nearness terms for the four faces that could front the camera, and the six that could not,
     and the palette entries of the four."""
-    normals, limits = spatial.faces(prisms)
     room = limits - normals.dot(camera.at)
     front = room < 0
     terms = _own(camera, normals) / jnp.where(front, room - 1e-5, room + 1e-5)
@@ -175,9 +193,10 @@ def _draw(
     width: int,
     grayscale: bool,
     ground: Any,
-    solids: Any,
+    opaque: Any,
     spheres: Any,
     tints: Any,
+    capsules: Any,
     palette: Array,
 ) -> Array:
     limit = 1 / lens.far
@@ -195,10 +214,12 @@ def _draw(
             leaves = jnp.maximum(leaves, _bits(lens.linear(terms)))
         return jnp.where(enters > leaves, enters, 0)
 
+    length = lens.across**2 + (lens.upward**2 + 1)
+
     def sphere(disc: Any) -> Array:
         *centre, radius, entry = disc
         outside = jnp.maximum(sum(x * x for x in centre) - radius**2, 1e-6)
-        along, length = lens.linear(centre), lens.across**2 + (lens.upward**2 + 1)
+        along = lens.linear(centre)
         inside = along**2 - length * outside
         root = jnp.sqrt(jnp.maximum(inside, 0))
         # It is brightest where it faces the camera.
@@ -206,8 +227,19 @@ def _draw(
         key = lens.key((along + root) * (1 / outside), entry + jnp.int32(9 + 6.9 * facing))
         return jnp.where(inside > 0, key, 0)
 
-    keys = _each(solids, lambda faces, keys: jnp.maximum(keys, prism(faces)), keys)
+    def capsule(keys: Array, tube: Any) -> tuple[Array, None]:
+        """Each ray gets the sphere on the axis that it passes nearest. The outline is exact."""
+        start, axis, radius = tube[0], tube[1] - tube[0], tube[2]
+        slant = lens.linear(axis)
+        share = slant * lens.linear(start) - length * dot(start, axis)
+        share = jnp.clip(share / (length * dot(axis, axis) - slant**2 + 1e-12), 0, 1)
+        centre = (start[i] + share * axis[i] for i in range(3))
+        return jnp.maximum(keys, sphere((*centre, radius, lens.palette_size - _SHADES))), None
+
+    keys = _each(opaque, lambda faces, keys: jnp.maximum(keys, prism(faces)), keys)
     keys = _each(spheres, lambda disc, keys: jnp.maximum(keys, sphere(disc)), keys)
+    if capsules is not None:
+        keys = lax.scan(capsule, keys, capsules)[0]
 
     def tint(faces: Any, colours: Array) -> Array:
         half = palette[faces[2][0] | (_SHADES - 1)] >> 1 & 0x7F7F7F

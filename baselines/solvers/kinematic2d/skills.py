@@ -6,8 +6,9 @@ from jax import Array
 
 from baselines.solvers.kinematic2d.planner import can_slide
 from jaxsim.core import random
+from jaxsim.core.rejection import between
 from jaxsim.envs.kinematic2d import rules
-from jaxsim.envs.kinematic2d.sampling import ANY_ANGLE, between
+from jaxsim.envs.kinematic2d.sampling import ANY_ANGLE
 from jaxsim.envs.kinematic2d.state import KinematicState, Robot
 from jaxsim.envs.kinematic2d.task import Task
 from jaxsim.geometry.planar import Point, direction, pick, rotate, wrap

@@ -10,12 +10,10 @@ import numpy as np
 from jax import Array
 
 from jaxsim.core.environment import Box, Params, Step
-from jaxsim.core.errors import check_choice, check_int
-from jaxsim.core.levels import LevelFile
+from jaxsim.core.errors import check_int
+from jaxsim.core.kinematic import KinematicEnvironment
 from jaxsim.core.masked import one_by_one
-from jaxsim.core.pixels import DrawnEnvironment
 from jaxsim.envs.kinematic2d import drawing, rules
-from jaxsim.envs.kinematic2d.files import read_scenes
 from jaxsim.envs.kinematic2d.robot import ACTION_HIGH, ACTION_LOW, ACTION_NAMES
 from jaxsim.envs.kinematic2d.state import KinematicState
 from jaxsim.envs.kinematic2d.task import Task
@@ -23,37 +21,26 @@ from jaxsim.envs.kinematic2d.tasks import hook, motion, obstruction, retrieval, 
 
 
 @dataclass(unsafe_hash=True, kw_only=True)
-class Kinematic2D(DrawnEnvironment[KinematicState]):
-    """An action is (dx, dy, dtheta, darm, vacuum). A level is an observation vector."""
+class Kinematic2D(KinematicEnvironment[KinematicState]):
+    """An action is (dx, dy, dtheta, darm, vacuum)."""
 
-    obs_kinds = ("vector", "pixels")
-    suffixes = (".npy",)
     action_names = ACTION_NAMES
-
-    reward: str = "sparse"
-
-    def __post_init__(self) -> None:
-        check_choice("reward", self.reward, ("sparse", "shaped"))
-        self.task = self.make_task()
-        super().__post_init__()
-
-    def make_task(self) -> Task:
-        raise NotImplementedError
 
     @property
     def feature_names(self) -> tuple[str, ...]:
-        """What each entry of the observation vector is, such as "robot.x"."""
         return self.task.layout.names
 
-    def features(self, vector: Array) -> dict[str, Array]:
-        """Observation vectors, with any leading axes, by name."""
-        self._check_length(jnp.shape(vector)[-1:])
-        return {name: vector[..., i] for i, name in enumerate(self.feature_names)}
+    @property
+    def constants(self) -> np.ndarray:
+        layout = self.task.layout
+        usual = layout.vector(self.task.body.at_rest(0, 0, 0), layout.template)
+        return np.where(layout.constant, usual, np.nan)
 
-    def state_from_obs(self, obs: Array, params: Params | None = None) -> KinematicState:
-        """The state behind one observation vector, with the clock at zero."""
-        self._check_length(jnp.shape(obs))
-        return _state_from(self.task, jnp.asarray(obs, jnp.float32))
+    def restore(self, vector: Array) -> KinematicState:
+        return _state_from(self.task, vector)
+
+    def is_stuck(self, state: KinematicState) -> Array:
+        return rules.attempt(self.task, state, state.robot, carrying=False)[1]
 
     def is_refused(self, state: KinematicState, action: Any, params: Params | None = None) -> Array:
         """Whether the action would collide, and so change nothing."""
@@ -62,13 +49,6 @@ class Kinematic2D(DrawnEnvironment[KinematicState]):
     def generate(self, key: Array) -> Array:
         generate = partial(_generate, self.task)
         return (one_by_one(generate) if self.reset_block == 1 else generate)(key)
-
-    def read(self, files: list[LevelFile]) -> Array:
-        return read_scenes(self.task, files)
-
-    def begin(self, key: Array, level: Array, params: Params) -> tuple[Array, KinematicState]:
-        state = self.state_from_obs(level)
-        return self.get_obs(state), state
 
     def step_env(
         self, key: Array, state: KinematicState, action: Any, params: Params | None = None
@@ -82,9 +62,6 @@ class Kinematic2D(DrawnEnvironment[KinematicState]):
             reward += progress / ACTION_HIGH[0]
         return self.get_obs(after), after, reward, solved, {"success": solved}
 
-    def is_terminated(self, state: KinematicState, params: Params | None = None) -> Array:
-        return self.task.solved(state)
-
     def get_obs(
         self, state: KinematicState, params: Params | None = None, key: Any = None
     ) -> Array:
@@ -97,18 +74,6 @@ class Kinematic2D(DrawnEnvironment[KinematicState]):
 
     def action_space(self, params: Params | None = None) -> Box:
         return Box(ACTION_LOW, ACTION_HIGH, ACTION_LOW.shape, jnp.float32)
-
-    def observation_space(self, params: Params | None = None) -> Box:
-        if self.obs == "pixels":
-            return self.pixel_space
-        return Box(-np.inf, np.inf, (len(self.feature_names),), jnp.float32)
-
-    def _check_length(self, shape: tuple[int, ...]) -> None:
-        if shape != (len(self.feature_names),):
-            raise ValueError(
-                f"An observation vector of {self.name} has shape "
-                f"({len(self.feature_names)},), not {shape}."
-            )
 
 
 @jax.jit(static_argnums=0)  # traced once, for both reset and step

@@ -7,6 +7,7 @@ import numpy as np
 from jax import Array
 
 from jaxsim.core import random
+from jaxsim.core.rejection import between, first_valid
 from jaxsim.envs.kinematic2d.observations import (
     BRIGHT_RED,
     BROWN,
@@ -15,7 +16,7 @@ from jaxsim.envs.kinematic2d.observations import (
     SURFACE,
     Thing,
 )
-from jaxsim.envs.kinematic2d.sampling import MARGIN, between, first_valid, is_clear
+from jaxsim.envs.kinematic2d.sampling import MARGIN, is_clear
 from jaxsim.envs.kinematic2d.state import KinematicState, Rects, Robot, stack
 from jaxsim.envs.kinematic2d.tasks.stick import TableTask
 from jaxsim.geometry.planar import Box, Point, disc, distance, gap, overlaps, pick

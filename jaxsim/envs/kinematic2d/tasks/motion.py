@@ -5,6 +5,7 @@ import numpy as np
 from jax import Array
 
 from jaxsim.core import random
+from jaxsim.core.rejection import between
 from jaxsim.envs.kinematic2d.observations import (
     ALL,
     BLACK,
@@ -14,7 +15,7 @@ from jaxsim.envs.kinematic2d.observations import (
     numbered,
     string_order,
 )
-from jaxsim.envs.kinematic2d.sampling import between, place_robot
+from jaxsim.envs.kinematic2d.sampling import place_robot
 from jaxsim.envs.kinematic2d.state import KinematicState, Rects, Robot, stack
 from jaxsim.envs.kinematic2d.task import Task
 from jaxsim.geometry.planar import Floats, contains, disc, pick

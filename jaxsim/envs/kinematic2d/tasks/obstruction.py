@@ -5,8 +5,9 @@ import numpy as np
 from jax import Array
 
 from jaxsim.core import random
+from jaxsim.core.rejection import between, first_valid
 from jaxsim.envs.kinematic2d.observations import ALL, NONE, PURPLE, RED, Thing, numbered
-from jaxsim.envs.kinematic2d.sampling import MARGIN, between, first_valid, place_robot
+from jaxsim.envs.kinematic2d.sampling import MARGIN, place_robot
 from jaxsim.envs.kinematic2d.state import KinematicState, Rects, Robot, stack
 from jaxsim.envs.kinematic2d.task import Task
 from jaxsim.geometry.planar import Box, contains, disc, pick

@@ -5,6 +5,7 @@ import numpy as np
 from jax import Array
 
 from jaxsim.core import random
+from jaxsim.core.rejection import between, first_valid, retry
 from jaxsim.envs.kinematic2d.observations import (
     ALL,
     BROWN,
@@ -16,16 +17,7 @@ from jaxsim.envs.kinematic2d.observations import (
     numbered,
     string_order,
 )
-from jaxsim.envs.kinematic2d.sampling import (
-    ANY_ANGLE,
-    Pile,
-    between,
-    first_valid,
-    is_clear,
-    place_robot,
-    retry,
-    scatter,
-)
+from jaxsim.envs.kinematic2d.sampling import ANY_ANGLE, Pile, is_clear, place_robot, scatter
 from jaxsim.envs.kinematic2d.state import KinematicState, Rects, Robot
 from jaxsim.envs.kinematic2d.task import Task
 from jaxsim.geometry.enclosure import separated

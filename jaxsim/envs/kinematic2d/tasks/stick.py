@@ -4,6 +4,7 @@ import jax.numpy as jnp
 from jax import Array, lax
 
 from jaxsim.core import random
+from jaxsim.core.rejection import between, first_valid
 from jaxsim.envs.kinematic2d.observations import (
     BRIGHT_RED,
     BROWN,
@@ -14,7 +15,7 @@ from jaxsim.envs.kinematic2d.observations import (
     numbered,
 )
 from jaxsim.envs.kinematic2d.robot import sucks
-from jaxsim.envs.kinematic2d.sampling import between, first_valid, is_clear, place_robot
+from jaxsim.envs.kinematic2d.sampling import is_clear, place_robot
 from jaxsim.envs.kinematic2d.state import KinematicState, Rects, Robot, stack
 from jaxsim.envs.kinematic2d.task import GRASP, Task
 from jaxsim.geometry.planar import disc, gap, overlaps, pick

@@ -7,6 +7,7 @@ import numpy as np
 from jax import Array
 
 from jaxsim.core import random
+from jaxsim.core.rejection import between, retry
 from jaxsim.envs.kinematic2d.observations import (
     ALL,
     BLACK,
@@ -18,14 +19,7 @@ from jaxsim.envs.kinematic2d.observations import (
     string_order,
 )
 from jaxsim.envs.kinematic2d.robot import Body
-from jaxsim.envs.kinematic2d.sampling import (
-    ANY_ANGLE,
-    Pile,
-    between,
-    place_robot,
-    retry,
-    scatter,
-)
+from jaxsim.envs.kinematic2d.sampling import ANY_ANGLE, Pile, place_robot, scatter
 from jaxsim.envs.kinematic2d.state import KinematicState, Rects, Robot, stack
 from jaxsim.envs.kinematic2d.task import GRASP, Task
 from jaxsim.geometry.planar import contains, direction, distance, pick, rotate

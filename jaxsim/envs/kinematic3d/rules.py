@@ -1,0 +1,178 @@
+"""One step: move if nothing is in the way, and then work the gripper."""
+
+from functools import partial
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax import Array
+
+from jaxsim.core.masked import select, update_where
+from jaxsim.envs.kinematic3d import arm, hulls
+from jaxsim.envs.kinematic3d.collisions import IGNORED, OBSTACLE, TARGET, TOUCHING, contacts
+from jaxsim.envs.kinematic3d.state import GRASPED, POSE, SIZE, Hand, Layout, State3D
+from jaxsim.envs.kinematic3d.task import ROBOT_LENGTH, SCENERY, Task
+from jaxsim.geometry import frames, planar, solids
+from jaxsim.geometry.frames import compose
+
+ACTION_NAMES = ("dx", "dy", "dyaw", *(f"djoint_{number}" for number in range(1, 8)), "gripper")
+_SWEEP_STEP, _FINGER_STEP = 0.005, 0.01
+_LIMITS = np.concatenate([np.full(3, np.inf, np.float32), arm.LIMITS])
+
+
+def to_vector(task: Task, state: State3D) -> Array:
+    hand = state.hand
+    gripper = jnp.stack([hand.finger, (hand.held >= 0).astype(jnp.float32)])
+    objects = task.flatten(state.layout.objects)
+    return jnp.concatenate([state.configuration, gripper, hand.grip, objects])
+
+
+def from_vector(task: Task, vector: Array) -> State3D:
+    configuration, objects = vector[:10], task.unflatten(vector[ROBOT_LENGTH:])
+    tool, layout = arm.tool_frame(configuration, task.base_z), _lay_out(task, objects)
+    grasped = task.movable & (objects[:, GRASPED] > 0.5)
+    held = jnp.where(grasped.any(), grasped.argmax(), -1).astype(jnp.int32)
+    hand = _hand(task, objects, vector[10], held, vector[12:ROBOT_LENGTH])
+    placed = (held < 0) & task.placed(layout)
+    return State3D(configuration, tool, hand, layout, placed, jnp.int32(0))
+
+
+def step(task: Task, state: State3D, action: Any) -> State3D:
+    action = _clean(task, action)
+    moved = move(task, state, action)[0].replace(time=state.time + 1)
+    if not task.movable.any():
+        return moved
+    holding, (low, high) = moved.hand.held >= 0, moved.layout.bounds[..., task.loose_parts]
+    tool, reach = moved.tool[3, :, None], np.linalg.norm(hulls.GRASP_ZONE[solids.HALF])
+    in_reach = jnp.any(jnp.all((low - reach < tool) & (tool < high + reach), axis=0))
+    acts = jnp.where(holding, action[10] > 0.5, (action[10] < -0.5) & in_reach)
+    before = state.configuration, state.tool
+    return update_where(acts, partial(_work_gripper, task), moved, before, block=1)
+
+
+def action_limits(task: Task) -> np.ndarray:
+    return np.array([task.max_move] * 10 + [1], np.float32)
+
+
+def _clean(task: Task, action: Any) -> Array:
+    if jnp.shape(action) != (len(ACTION_NAMES),):
+        raise ValueError(f"An action has shape ({len(ACTION_NAMES)},), not {jnp.shape(action)}.")
+    action, most = jnp.asarray(action, jnp.float32), action_limits(task)
+    return jnp.where(jnp.isnan(action), 0, jnp.clip(action, -most, most))
+
+
+def move(task: Task, state: State3D, action: Any) -> tuple[State3D, Array]:
+    """The state after an action's motion, and whether that was refused."""
+    start, hand = state.configuration, state.hand
+    end = jnp.clip(start + _clean(task, action)[:10], -_LIMITS, _LIMITS)
+    path, count = end[:, None], jnp.int32(1)
+    if task.swept:
+        count += jnp.int32(jnp.abs(end - start).max() / _SWEEP_STEP)
+        turns = np.arange(1, round(task.max_move / _SWEEP_STEP) + 2, dtype=np.float32)
+        path = start[:, None] + (end - start)[:, None] * jnp.minimum(turns / count, 1)
+    end = jnp.where(np.arange(10) == 2, planar.turned(start[2], end[2] - start[2]), end)
+    tool, layout, now = arm.tool_frame(end, task.base_z), state.layout, state.tool
+    if task.container is not None:  # what rode in it may be left outside, and so be in the way
+        layout, now = _carry(task, layout, hand, now, tool), tool
+    exempt = jnp.append(_carried(task, layout.objects, hand.held), False)[task.owners]
+    poses = jnp.vstack([path, jnp.full(path.shape[1], hand.finger)])
+    marks = jnp.where(exempt, IGNORED, OBSTACLE)
+    refused = contacts(task, poses, count, layout, hand.load, marks).max() != 0
+    end, tool = select(refused, (start, state.tool), (end, tool))
+    layout = _carry(task, layout, hand, now, tool)
+    return state.replace(configuration=end, tool=tool, layout=layout), refused
+
+
+def _carried(task: Task, objects: Array, held: Array) -> Array:
+    """bool (O,): the held object, and what rides in it. Its sides are taken along the world's."""
+    carried = np.arange(len(objects)) == held
+    if task.container is None:
+        return carried
+    container = objects[task.container]
+    inside = jnp.all(abs(objects[:, :3] - container[:3]) < container[SIZE], axis=1)
+    return carried | inside & task.movable & (held == task.container)
+
+
+def _carry(task: Task, layout: Layout, hand: Hand, start: Array, end: Array) -> Layout:
+    """Move what is carried, as the tool goes from one frame to another."""
+    if not task.movable.any():
+        return layout
+    return update_where(hand.held >= 0, partial(_shift, task), layout, hand, start, end, block=16)
+
+
+@jax.jit(static_argnums=0)
+def _shift(task: Task, layout: Layout, hand: Hand, start: Array, end: Array) -> Layout:
+    objects, grips = layout.objects, frames.from_pose(hand.grip[:, None])
+    if task.container is not None:
+        own = compose(frames.invert(start)[..., None], frames.from_pose(objects[:, POSE].T))
+        grips = jnp.where(np.arange(len(objects)) == hand.held, grips, own)
+    poses = frames.to_pose(compose(end[..., None], grips)).T
+    poses = jnp.where(_carried(task, objects, hand.held)[:, None], poses, objects[:, POSE])
+    return _lay_out(task, jnp.hstack([poses, objects[:, GRASPED:]]))
+
+
+def _lay_out(task: Task, objects: Array) -> Layout:
+    shapes = task.shapes(objects)
+    if np.any(task.owners != SCENERY):
+        owners = frames.from_pose(objects[:, POSE].T)[..., task.owners]
+        shapes = jnp.where(task.owners == SCENERY, shapes, compose(owners, shapes))
+    return Layout(objects, shapes, solids.bounds(shapes, task.prisms))
+
+
+def _hand(task: Task, objects: Array, finger: Array, held: Array, grip: Array) -> Hand:
+    """With object `held` at the pose `grip`, or empty if that is -1."""
+    owned = [np.flatnonzero(task.owners == number) for number in np.flatnonzero(task.movable)]
+    table = np.full((len(objects) + 1, max(map(len, owned), default=0)), -1, np.int32)
+    for number, own in zip(np.flatnonzero(task.movable), owned, strict=True):
+        table[number, : len(own)] = own
+    chosen = jnp.asarray(table)[held]
+    load = compose(frames.from_pose(grip[:, None]), task.shapes(objects)[..., chosen])
+    load = jnp.where(chosen >= 0, load, solids.NOTHING[..., None])
+    return Hand(finger, held, jnp.where(held >= 0, grip, 0), load)
+
+
+def _work_gripper(task: Task, state: State3D, before: tuple[Array, Array]) -> State3D:
+    """Let go if a surface is near, or grasp if one object is. `before` is the robot's last place."""
+    hand, layout = state.hand, state.layout
+    holding, numbers = hand.held >= 0, np.arange(len(layout.objects), dtype=np.int32)
+    probe = jnp.where(holding, hand.load, hulls.GRASP_ZONE[..., None])
+    probe = compose(state.tool[..., None], probe)[..., None]
+    gap = jnp.where(holding, np.float32(task.release_gap), np.float32(TOUCHING))
+    near = solids.touch(layout.solids[:, :, None], probe, gap, task.prisms).any(0)
+    releases = holding & jnp.any(near & np.array([part.surface for part in task.parts]))
+    in_zone = jnp.any(near & (task.owners == numbers[:, None]), axis=1) & task.movable
+    tries, target = ~holding & (in_zone.sum() == 1), in_zone.argmax().astype(jnp.int32)
+
+    blank = hand.finger, jnp.bool_(False)
+    finger, undone = update_where(tries, partial(_close, task), blank, state, target)
+    own = frames.from_pose(layout.objects[target, POSE])
+    grip = frames.to_pose(compose(frames.invert(state.tool), own))
+    held, finger = jnp.where(holding, -1, target), jnp.where(holding, 0, finger)
+    hand = select(releases | tries & ~undone, _hand(task, layout.objects, finger, held, grip), hand)
+    objects = layout.objects.at[:, GRASPED].set((numbers == hand.held).astype(jnp.float32))
+    configuration, tool = select(undone, before, (state.configuration, state.tool))
+    placed = (hand.held < 0) & task.placed(layout)
+    return State3D(configuration, tool, hand, layout.replace(objects=objects), placed, state.time)
+
+
+def _close(task: Task, _: Any, state: State3D, target: Array) -> tuple[Array, Array]:
+    """The fingers' angle when the arm first touches the target, and whether it then hits more."""
+    turns = np.arange(round(hulls.CLOSED / _FINGER_STEP), dtype=np.float32)
+    angles = state.hand.finger + np.float32(_FINGER_STEP) * turns
+    poses = jnp.vstack([jnp.tile(state.configuration[:, None], len(turns)), angles])
+    marks = jnp.where(task.owners == target, TARGET, OBSTACLE)
+    touched = contacts(task, poses, jnp.int32(len(turns)), state.layout, state.hand.load, marks)
+    stop = jnp.argmax((touched & TARGET != 0) | (angles > hulls.CLOSED - 1.001 * _FINGER_STEP))
+    return angles[stop], touched[stop] & OBSTACLE != 0
+
+
+def is_stuck(task: Task, state: State3D) -> Array:
+    """Whether the arm is in collision. A load may rest on something, so it is left out."""
+    exempt = jnp.append(_carried(task, state.layout.objects, state.hand.held), False)[task.owners]
+    pose, marks = (
+        jnp.append(state.configuration, state.hand.finger),
+        jnp.where(exempt, IGNORED, OBSTACLE),
+    )
+    empty = jnp.broadcast_to(solids.NOTHING[..., None], state.hand.load.shape)
+    return contacts(task, pose[:, None], jnp.int32(1), state.layout, empty, marks)[0] != 0

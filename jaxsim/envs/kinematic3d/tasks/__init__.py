@@ -1,0 +1,1 @@
+"""One module for each of KinDER's 3D tasks."""
