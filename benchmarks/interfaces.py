@@ -27,6 +27,8 @@ CASES: dict[str, tuple[str, dict[str, Any], int]] = {  # id, options, worlds
     "Obstruction2D-o2-v0 pixels": ("Obstruction2D-o2-v0", {"obs": "pixels"}, 16),
     "ClutteredRetrieval2D-o25-v0": ("ClutteredRetrieval2D-o25-v0", {}, 64),
     "ClutteredStorage2D-b15-v0": ("ClutteredStorage2D-b15-v0", {}, 16),
+    "KinematicShelf3D-o10-v0": ("KinematicShelf3D-o10-v0", {}, 64),
+    "Packing3D-p3-v0 pixels": ("Packing3D-p3-v0", {"obs": "pixels"}, 16),
     "Emberwake-v0": ("Emberwake-v0", {}, 64),
     "Emberwake-v0 level=20 pixels": ("Emberwake-v0", {"level": 20, "obs": "pixels"}, 16),
 }

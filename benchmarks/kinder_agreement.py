@@ -67,6 +67,10 @@ def fresh_steps(kinder: Worker, env: Any, params: Any, worlds: int, steps: int) 
     policy = Clumsy(baselines.solver(env, params), baselines.random_policy(env, params))
     batch = jaxsim.rollout(env, params, policy, jax.random.key(0), num_envs=worlds, num_steps=steps)
     obs, action = (np.reshape(x, (worlds * steps, -1)) for x in (batch.obs, batch.action))
+    return replies_to(kinder, env, obs, action)
+
+
+def replies_to(kinder: Worker, env: Any, obs: np.ndarray, action: np.ndarray) -> dict[str, Any]:
     replies = kinder.call("transitions", env.name, obs.tolist(), action.tolist())
     after, reward, terminated = map(np.array, zip(*replies, strict=True))
     return {
@@ -81,7 +85,7 @@ def fresh_steps(kinder: Worker, env: Any, params: Any, worlds: int, steps: int) 
 def measures(env: Any, observations: Any) -> np.ndarray:
     """Every feature, and then each object's distance from the robot and the first two objects."""
     observations = np.asarray(observations, float)
-    xs = np.flatnonzero([name.endswith((".x", ".x1")) for name in env.feature_names])
+    xs = np.flatnonzero([name.endswith((".x", ".x1", ".pose_x")) for name in env.feature_names])
     places = observations[:, xs] + 1j * observations[:, xs + 1]
     apart = [np.abs(places[:, i + 1 :] - places[:, i : i + 1]) for i in range(min(3, len(xs)))]
     return np.hstack([observations, *apart]).round(5)

@@ -18,6 +18,7 @@ OWN_SCRIPTS = "Emberwake", "Arena", "BabyAI"  # skipped, but for those in TRAINE
 TRAINED = (
     *("Maze-large-v0", "Maze-perfect-v0", "Room-v0", "Motion2D-p0-v0", "Motion2D-p1-v0"),
     *("StickButton2D-b1-v0", "Obstruction2D-o0-v0", "BabyAI-GoToLocal-v0"),
+    *("Motion3D-v0", "BaseMotion3D-v0"),
 )
 
 

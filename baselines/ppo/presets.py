@@ -60,11 +60,11 @@ _SOKOBAN = _MAZE.replace(total_steps=5_000_000, network="cnn", hidden=(128,))
 def preset(env: Any) -> Config:
     """The tuned settings for `env`, or the defaults if there are none."""
     # Importing an environment starts a JAX backend.
+    from jaxsim.core.kinematic import KinematicEnvironment
     from jaxsim.envs.arena.env import Arena
     from jaxsim.envs.babyai.env import BabyAI
     from jaxsim.envs.blocks.env import Blocks
     from jaxsim.envs.emberwake.env import Emberwake
-    from jaxsim.envs.kinematic2d.env import Kinematic2D
     from jaxsim.envs.maze.env import Maze
 
     if isinstance(env, Arena):
@@ -73,10 +73,10 @@ def preset(env: Any) -> Config:
         return _EMBERWAKE_PIXELS if env.obs == "pixels" else _EMBERWAKE
     if isinstance(env, BabyAI):
         return _PIXELS.replace(recurrent=True) if env.obs == "pixels" else _BABYAI
-    if isinstance(env, Maze | Blocks | Kinematic2D) and env.obs == "pixels":
+    if isinstance(env, Maze | Blocks | KinematicEnvironment) and env.obs == "pixels":
         return _PIXELS
     if isinstance(env, Blocks):
         return _SOKOBAN if env.game.pushes else _MAZE_BY_OBS["grid"].replace(window_tile=AVATAR)
     if isinstance(env, Maze):
         return _MAZE_BY_OBS[str(env.obs)]
-    return _KINEMATIC if isinstance(env, Kinematic2D) else Config()
+    return _KINEMATIC if isinstance(env, KinematicEnvironment) else Config()

@@ -29,6 +29,7 @@ ROBOTS = [
     "StickButton2D-b5-v0",
     "PushPullHook2D-v0",
 ]
+ARMS = "Obstruction3D-o2-v0", "KinematicShelf3D-o2-v0", "Transport3D-o1-v0", "Packing3D-p3-v0"
 
 
 def frames_of(id: str, **options) -> list[np.ndarray]:
@@ -67,9 +68,9 @@ def draw_babyai() -> None:
     write_video("docs/images/babyai.gif", sheets + sheets[-1:] * 10, fps=10)
 
 
-def draw_robot(id: str) -> None:
+def draw_robot(id: str, every: int = 2) -> None:
     env, params = jaxsim.make(id)
-    frames = list(film(env, params, baselines.solver(env, params), jax.random.key(3), every=2))
+    frames = list(film(env, params, baselines.solver(env, params), jax.random.key(3), every=every))
     small = [Image.fromarray(np.asarray(frame)).reduce(2) for frame in frames]
     write_video(f"docs/images/{id.split('-')[0].lower()}.gif", small + small[-1:] * 10)
 
@@ -110,12 +111,18 @@ def draw_cast() -> None:
     sheet.save("docs/images/emberwake-cast.png")
 
 
+def draw_arms() -> None:
+    for id in ARMS:
+        draw_robot(id, every=3)
+
+
 def draw_robots() -> None:
     for id in ROBOTS:
         draw_robot(id)
 
 
-DRAWINGS = draw_mazes, draw_blocks, draw_babyai, draw_robots, draw_arena, draw_emberwake, draw_cast
+DRAWINGS = draw_mazes, draw_blocks, draw_babyai, draw_robots, draw_arms, draw_arena
+DRAWINGS += draw_emberwake, draw_cast
 for draw in DRAWINGS:
     if not sys.argv[1:] or draw.__name__.removeprefix("draw_") in sys.argv:
         draw()

@@ -85,11 +85,11 @@ def _envpool(id: str, worker: Worker, steps: int, *pools: tuple[int, int]) -> Ou
 
 def peers_of(env: Any, kinder: Worker, envpool: Worker) -> list[Subject | Outsider]:
     """The nearest peers: the same kind of world, seen the same way."""
+    from jaxsim.core.kinematic import KinematicEnvironment
     from jaxsim.envs.arena.env import Arena
     from jaxsim.envs.babyai.env import BabyAI
     from jaxsim.envs.blocks.env import Sokoban
     from jaxsim.envs.emberwake.env import Emberwake
-    from jaxsim.envs.kinematic2d.env import Kinematic2D
     from jaxsim.envs.maze.env import Maze
 
     if isinstance(env, Maze) and env.obs != "pixels":
@@ -104,10 +104,12 @@ def peers_of(env: Any, kinder: Worker, envpool: Worker) -> list[Subject | Outsid
             pools = (64, 64), (256, 256), (1024, 1024), (256, 512)
             peers.append(_envpool(f"BabyAI-{env.task}", envpool, 2**20, *pools))
         return peers
-    # Another count of objects would be another task.
-    if isinstance(env, Kinematic2D) and env.obs == "vector" and env.task == make(env.name)[0].task:
-        one_world = Setting(1, ("play", env.name))
-        return [Outsider(f"kindergarden {env.name}", kinder, (one_world,), MIN_STEPS)]
+    if isinstance(env, KinematicEnvironment) and env.obs == "vector":
+        # KinDER has dropped Motion3D, and another count of objects would be another task.
+        if env.name == "Motion3D-v0" or env.task != make(env.name)[0].task:
+            return []
+        id = env.name.replace("-strict", "")
+        return [Outsider(f"kindergarden {id}", kinder, (Setting(1, ("play", id)),), MIN_STEPS)]
     if isinstance(env, Emberwake | Arena) and env.obs in ("vector", "entities", "rays"):
         return [_gymnax("Asterix", "MinAtar")]
     like_atari = isinstance(env, Arena) or (isinstance(env, Emberwake) and env.grayscale)

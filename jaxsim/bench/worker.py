@@ -4,6 +4,7 @@ A request is a line of JSON: a function of this file and its arguments. The repl
 """
 
 import json
+import os
 import sys
 import time
 from functools import cache
@@ -52,6 +53,15 @@ def transitions(id: str, observations: list, actions: list) -> list[tuple[list, 
     return results
 
 
+def tool_poses(id: str, observations: list) -> list[list[float]]:
+    env, poses = _make(id), []
+    for obs in observations:
+        env.reset(options={"init_state": np.array(obs, np.float32)})
+        pose = env._object_centric_env.robot.arm.get_end_effector_pose()
+        poses.append([*pose.position, *pose.orientation])
+    return poses
+
+
 def pool(id: str, batch: int, worlds: int, seed: int, steps: int) -> tuple[float, int, int]:
     """Like `play`, in EnvPool. With more worlds than the batch it runs asynchronously."""
     import envpool
@@ -74,8 +84,10 @@ def pool(id: str, batch: int, worlds: int, seed: int, steps: int) -> tuple[float
 
 
 if __name__ == "__main__":
-    replies, sys.stdout = sys.stdout, sys.stderr  # its libraries print greetings
-    functions: dict[str, Any] = {each.__name__: each for each in (play, resets, transitions, pool)}
+    replies = os.fdopen(os.dup(1), "w")
+    os.dup2(2, 1)  # its libraries print greetings, even from C
+    offered = play, resets, transitions, tool_poses, pool
+    functions: dict[str, Any] = {each.__name__: each for each in offered}
     for line in sys.stdin:
         name, *arguments = json.loads(line)
         print(json.dumps(functions[name](*arguments)), file=replies, flush=True)

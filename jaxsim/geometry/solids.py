@@ -1,12 +1,13 @@
 """Boxes, triangular prisms and capsules, turned any way.
 
-A solid is an array (6, 3, ...): a frame, its half extents, and where its edge at +y starts and ends,
-as shares of its half extent in x. That is -1 and 1 for a box. For a prism both are at its apex.
+A solid is an array (6, 3, ...): a frame, its half extents, and the middle and half width of its
+side at +y, as shares of its half extent in x. Those are 0 and 1 for a box. A prism has no such
+side, so they are its apex and 0.
 """
 
 import functools
 import itertools
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 import jax
 import jax.numpy as jnp
@@ -24,7 +25,7 @@ _ALONG = Vec(1.0, 0.0, 0.0), Vec(0.0, 1.0, 0.0), Vec(0.0, 0.0, 1.0)
 
 def box(centre: Any, half: Any) -> np.ndarray:
     """One that is square to the axes."""
-    return np.array([*frames.shift(*centre), half, (-1, 1, 0)], np.float32)
+    return np.array([*frames.shift(*centre), half, (0, 1, 0)], np.float32)
 
 
 NOTHING = box((0, 0, 0), (-1e3, -1e3, -1e3))  # it touches nothing
@@ -40,31 +41,41 @@ def open_box(half: Any, thickness: float) -> list[np.ndarray]:
     return sides
 
 
-def _reach(solid: Any, own: Any, prisms: bool) -> Any:
-    """How far a solid goes from its origin, along a direction that is given in its own frame."""
-    x, y, z = Vec(*own).times(Vec(*solid[HALF]))
+class _Shape(NamedTuple):
+    half: Any
+    apex: Any
+    top: Any
+
+    @classmethod
+    def of(cls, solid: Array) -> Self:
+        return cls(tuple(solid[HALF]), solid[EDGE, 0], solid[EDGE, 1])
+
+
+def _span(solid: _Shape, own: Any, prisms: bool) -> tuple[Any, Any]:
+    """How far back and ahead of its origin a solid goes, along a direction in its own frame."""
+    x, y, z = Vec(*own).times(Vec(*solid.half))
+    wide, deep = abs(x), abs(z)
     if not prisms:
-        return abs(x) + abs(y) + abs(z)
-    top = jnp.maximum(solid[EDGE, 0] * x, solid[EDGE, 1] * x) + y
-    return jnp.maximum(abs(x) - y, top) + abs(z)
+        return (wide + abs(y) + deep,) * 2
+    apex = solid.apex * x + y  # the middle of the edge at +y, which is `solid.top` as wide
+    top = solid.top * wide
+    return jnp.maximum(wide + y, top - apex) + deep, jnp.maximum(wide - y, top + apex) + deep
 
 
 def bounds(solid: Array, prisms: bool) -> Array:
     """(2, 3, ...): the least and the greatest x, y and z."""
-    sign = frames.spread(np.array([-1, 1], np.float32), solid.ndim)
-    return solid[ORIGIN] + sign * _reach(solid, [sign * axis for axis in solid[:3]], prisms)
+    back, ahead = _span(_Shape.of(solid), solid[:3], prisms)
+    return jnp.stack([solid[ORIGIN] - back, solid[ORIGIN] + ahead])
 
 
-def _directions(solid: Array, axes: Any, prisms: bool) -> tuple[list[Vec], list[Vec]]:
+def _directions(shape: _Shape, axes: Any, prisms: bool) -> tuple[list[Vec], list[Vec]]:
     """A solid's edges and its faces' normals, in the frame in which it has these axes."""
     x, y, z = axes
     if not prisms:
         return [x, y, z], [x, y, z]
-    rise = 2 * solid[HALF, 1]
-    runs = [(solid[EDGE, i] - end) * solid[HALF, 0] for i, end in enumerate((-1, 1))]
-    # Only lengths near 1 keep the tolerance of `are_within` small.
-    slants = [(run / rise, 1.0) for run in runs]
-    return [x, z, *(x * a + y * b for a, b in slants)], [y, z, *(x * b - y * a for a, b in slants)]
+    scale = shape.half[0] / (2 * shape.half[1])
+    slants = [(shape.apex + side * (shape.top - 1)) * scale for side in (-1, 1)]
+    return [x, z, *(x * slant + y for slant in slants)], [y, z, *(x - y * a for a in slants)]
 
 
 @jax.jit(static_argnums=3)
@@ -75,30 +86,22 @@ def are_within(one: Array, other: Array, margin: Any, prisms: bool) -> Array:
     with corners or the ends of edges can be up to 1.8 times the margin apart.
     """
     theirs, centre = [Vec(*row) for row in other[:3]], Vec(*other[ORIGIN])
-    pairs = (one, _ALONG), (other, theirs)
-    (edges, normals), (other_edges, other_normals) = (_directions(*x, prisms) for x in pairs)
+    shapes = _Shape.of(one), _Shape.of(other)
+    edges, normals = _directions(shapes[0], _ALONG, prisms)
+    other_edges, other_normals = _directions(shapes[1], theirs, prisms)
     crossed = [a.cross(b) for a, b in itertools.product(edges, other_edges)]
     apart = []
     for axis in normals + other_normals + crossed:
-        ours, own = list(axis), [axis.dot(x) for x in theirs]
-        if prisms:  # they are not the same both ways round
-            ahead, behind = (
-                sign * axis.dot(centre)
-                - _reach(one, Vec(*ours) * sign, True)
-                - _reach(other, Vec(*own) * -sign, True)
-                for sign in (1.0, -1.0)
-            )
-            gap = jnp.maximum(ahead, behind)
+        back, ahead = _span(shapes[0], axis, prisms)
+        other_back, other_ahead = _span(shapes[1], map(axis.dot, theirs), prisms)
+        along = axis.dot(centre)
+        if prisms:
+            gap = jnp.maximum(along - ahead - other_back, -along - back - other_ahead)
         else:
-            gap = abs(axis.dot(centre)) - _reach(one, ours, False) - _reach(other, own, False)
+            gap = abs(along) - ahead - other_back
         apart.append((gap > 1e-7) & (gap * gap > margin * margin * axis.dot(axis)))
     present = (one[HALF, 0] >= 0) & (other[HALF, 0] >= 0)
     return present & ~functools.reduce(jnp.logical_or, apart)
-
-
-def touch(one: Array, other: Array, margin: Any, prisms: bool) -> Array:
-    """`are_within`, for solids that are given in the same frame."""
-    return are_within(one, frames.compose(frames.invert(one[:4]), other), margin, prisms)
 
 
 def segment_to_box(start: Array, end: Array, half: Array) -> Array:
@@ -129,7 +132,8 @@ def segment_to_point(start: Array, end: Array, point: Array) -> Array:
 def faces(solid: Array) -> tuple[Vec, Array]:
     """As `spatial.faces`. Faces 0 and 3 are the sides that slant in a prism."""
     x, y, z = (Vec(*row) for row in solid[:3])
-    (wide, long, deep), (left, right, _) = solid[HALF], solid[EDGE]
+    (wide, long, deep), apex, top = _Shape.of(solid)
+    left, right = apex - top, apex + top
     planes = [
         (x * (2 * long) + y * ((1 - right) * wide), (1 + right) * wide * long),
         (y, long),

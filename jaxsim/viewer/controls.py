@@ -12,10 +12,12 @@ from jaxsim.envs.babyai import state as babyai
 from jaxsim.envs.blocks import state as blocks
 from jaxsim.envs.emberwake import state as emberwake
 from jaxsim.envs.emberwake.drawing import between
+from jaxsim.envs.kinematic3d import forward_kinematics, inverse_kinematics
 from jaxsim.render.window import Display, Gauge
 from jaxsim.viewer.games import Action, Game
 
 Stick = tuple[int, int]  # right and down, each -1, 0 or 1
+_ARM_PACE = 0.02  # metres a step
 
 
 class Pad(NamedTuple):
@@ -101,6 +103,35 @@ class RobotControls(Controls):
         return super().display(game)._replace(gauge=Gauge("vacuum", float(self.vacuum)))
 
 
+class ArmControls(Controls):
+    help = "WASD drive    I K up and down    J L turn the hand    Space grasp or let go"
+
+    def __init__(self, env: Any) -> None:
+        super().__init__(env)
+        self.state: Any = None
+
+    def picture(self, game: Game, share: float) -> Any:
+        self.state = unwrap(game.state)
+        return super().picture(game, share)
+
+    def action(self, pad: Pad) -> Action | None:
+        if pad == Pad() or self.state is None:
+            return None
+        task, state, action = unwrap(self.env).task, self.state, np.zeros(11)
+        away = np.subtract(task.view[1], task.view[0])[:2]  # the stick's up is into the picture
+        across, down = np.array(pad.move) * _ARM_PACE / np.linalg.norm(away)
+        action[:2] = across * np.array([away[1], -away[0]]) - down * away
+        if pad.aim[1]:
+            base, joints = np.split(state.configuration, [3])
+            pose = np.array(forward_kinematics(joints, base, task.base_z))
+            pose[2] -= pad.aim[1] * _ARM_PACE / 4
+            solution = inverse_kinematics(pose, joints, base, task.base_z)
+            action[3:10] = solution.found * (solution.joints - joints)
+        action[9] -= 0.1 * pad.aim[0]
+        action[10] = pad.press * (1 if state.hand.held >= 0 else -1)
+        return action.tolist()
+
+
 class EmberwakeControls(Controls):
     help = "WASD move    IJKL or the arrows fire"
     started = False
@@ -172,6 +203,7 @@ def controls_for(env: Any) -> Controls:
     from jaxsim.envs.blocks.env import Blocks
     from jaxsim.envs.emberwake.env import Emberwake
     from jaxsim.envs.kinematic2d.env import Kinematic2D
+    from jaxsim.envs.kinematic3d.env import Kinematic3D
     from jaxsim.envs.maze.env import Maze
 
     families = {
@@ -179,6 +211,7 @@ def controls_for(env: Any) -> Controls:
         Blocks: BlocksControls,
         BabyAI: BabyAIControls,
         Kinematic2D: RobotControls,
+        Kinematic3D: ArmControls,
         Emberwake: EmberwakeControls,
         Arena: ArenaControls,
     }

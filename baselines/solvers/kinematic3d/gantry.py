@@ -67,7 +67,9 @@ class Gantry(struct.PyTreeNode):
         start = plane(now) + arm.MOUNT[0] * turn(now[2]) - self.hub
         end = plane(goal) - self.offset * turn(heading) - self.hub
         arc, swing = jnp.angle(end * start.conj()), wrap(heading - now[2])
-        far = jnp.max(abs(jnp.stack([jnp.hypot(arc * abs(end), abs(end) - abs(start)), swing, twist - swing])))
+        far = jnp.max(
+            abs(jnp.stack([jnp.hypot(arc * abs(end), abs(end) - abs(start)), swing, twist - swing]))
+        )
         bent = jnp.max(abs(now[3:9] - self.posture(height)[:6]))
         above = (far < 1e-3) & (bent < 0.03)
 

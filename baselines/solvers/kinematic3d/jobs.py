@@ -34,7 +34,11 @@ def pick(task: Task, state: State3D, hub: Array, tries: Array, key: Array) -> Ar
     misplaced = jnp.linalg.norm(objects[:, :3] - task.spots(objects), axis=1) > 0.004
     crowding = clutter & (abs(places[:, None] - places[:2]).min(1) < _ELBOW_ROOM)
     # The tallest first, since it is in the way of the rest.
-    tops = objects[:, 2] + objects[:, SIZE][:, 2] + 0.02 * tries * random.uniform(which_key, places.shape)
+    tops = (
+        objects[:, 2]
+        + objects[:, SIZE][:, 2]
+        + 0.02 * tries * random.uniform(which_key, places.shape)
+    )
     urgency = tops - 0.001 * abs(places - plane(state.tool[3])) + clutter
     chosen = jnp.argmax(jnp.where(misplaced | crowding, urgency, -1))
 

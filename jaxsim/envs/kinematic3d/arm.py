@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import jax.numpy as jnp
 import numpy as np
-from jax import Array, lax
+from jax import Array
 
 from jaxsim.core.fusion import once
 from jaxsim.core.masked import all_at_once
@@ -38,6 +38,7 @@ _HINGES = np.array(
     ]
 )
 _HINGES[:, 1:, 3] = 0  # a joint's place does not turn with it
+_NO_POINTS = np.zeros((7, 0, 3), np.float32)
 
 
 class Chain(NamedTuple):
@@ -46,27 +47,25 @@ class Chain(NamedTuple):
     tool: Array  # a frame between the fingers. Its z points out, and they close along its x
 
 
-def chain(configuration: Array, base_z: Any, points: np.ndarray) -> Chain:
+def chain(configuration: Array, base_z: Any, points: np.ndarray = _NO_POINTS) -> Chain:
     """Forward kinematics. `points` (7, P, 3) are each in the frame of their link."""
     ndim, (cos, sin) = configuration.ndim + 1, once(direction(configuration[2:]))
     origin = jnp.stack([*configuration[:2], jnp.full_like(cos[0], base_z)])
     is_origin = frames.spread(np.arange(4) == 3, ndim)
     base = once(jnp.where(is_origin, origin, frames.swing(_YAW, cos[0], sin[0])))
 
-    def next_link(frame: Array, joint: Any) -> tuple[Array, Array]:
-        frame = compose(frame, frames.swing(*joint[:3]))
-        own = frames.spread(joint[3].T, ndim + 1)
-        return frame, frames.point(frame[:, None], own)
-
-    last, seen = lax.scan(next_link, base, (_HINGES, cos[1:], sin[1:], points))
-    return Chain(base, seen, compose(last, frames.spread(_TOOL, ndim)))
+    link, seen = base, []
+    for joint, (terms, own) in enumerate(zip(_HINGES, points, strict=True), 1):
+        link = compose(link, frames.swing(terms, cos[joint], sin[joint]))
+        seen.append(frames.point(link[:, None], frames.spread(own.T, ndim + 1)))
+    return Chain(base, once(jnp.stack(seen)), compose(link, frames.spread(_TOOL, ndim)))
 
 
 def tool_frame(configuration: Array, base_z: Any) -> Array:
     """Of one configuration."""
 
     def of_worlds(configurations: Array, base_z: Array) -> Array:
-        tool = chain(configurations.T, base_z, np.zeros((7, 0, 3), np.float32)).tool
+        tool = chain(once(configurations.T), base_z).tool
         return jnp.moveaxis(tool, -1, 0)
 
     return all_at_once(of_worlds)(configuration, jnp.float32(base_z))

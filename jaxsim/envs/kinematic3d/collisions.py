@@ -1,10 +1,9 @@
-"""What the robot and its load touch, in many poses at once.
+"""Whether the robot or its load hits anything, for many poses at once.
 
-Every pose gets the cheap tests: the arm against itself, and bounding boxes. Only the pairs of a pose
-and a solid that pass those get the exact ones.
+Every pose gets the cheap tests: the arm against itself, and bounding boxes. Only the pairs of a
+pose and a solid that pass those get the exact ones.
 """
 
-import functools
 from functools import partial
 from typing import Any
 
@@ -24,52 +23,48 @@ from jaxsim.geometry.planar import direction
 from jaxsim.geometry.solids import HALF, ORIGIN
 
 TOUCHING = 1e-6
-IGNORED, OBSTACLE, TARGET = np.uint8(0), np.uint8(1), np.uint8(2)
 
 
 @jax.jit(static_argnums=0)
-def contacts(
-    task: Task, poses: Array, count: Array, layout: Layout, load: Array, marks: Array
+def collides(
+    task: Task, poses: Array, count: Array, layout: Layout, load: Array, exempt: Array
 ) -> Array:
-    """uint8 (K,): the union of the `marks` (S,) of all that is touched in each pose.
+    """Whether the robot hits itself in any pose, or hits a solid in any of the first `count`.
 
-    `poses` is (11, K): configurations, and then the fingers' angle. Only the first `count` are
-    tested against solids. Touching itself counts as an OBSTACLE.
+    `poses` is (11, K): configurations, and then the fingers' angle. `exempt` is bool (S,).
     """
-    test = all_at_once(partial(_contacts, task))
-    return test(poses, count, layout.solids, layout.bounds, load, marks)
+    test = all_at_once(partial(_collides, task))
+    return test(poses, count, layout.solids, layout.bounds, load, exempt)
 
 
 def base_boxes(task: Task) -> np.ndarray:
     return np.stack([hulls.PEDESTAL, hulls.CHASSIS][: 1 + task.solid_chassis], axis=-1)
 
 
-def _contacts(
-    task: Task, poses: Array, count: Array, shapes: Array, bounds: Array, load: Array, marks: Array
+def _collides(
+    task: Task, poses: Array, count: Array, shapes: Array, bounds: Array, load: Array, exempt: Array
 ) -> Array:
     """With a first axis of worlds on each array. Inside, poses and then worlds are the last."""
-    poses = poses.transpose(1, 2, 0)
+    poses, (worlds, size) = once(poses.transpose(1, 2, 0)), exempt.shape
     chain, fingers = arm.chain(poses[:10], task.base_z, hulls.LINK_ENDS), once(direction(poses[10]))
-    touched = _touches_itself(chain, fingers).astype(jnp.uint8)
+    hits = _any(_touches_itself(chain, fingers))
     if not task.parts:
-        return touched.T
+        return hits
 
     near = _near(task, chain, jnp.moveaxis(bounds, 0, -1), jnp.moveaxis(load, 0, -1))
-    marks, worlds = marks.T, len(count)
-    near &= (marks != IGNORED)[:, None] & (np.arange(poses.shape[1])[:, None] < count)
+    near = once(near & ~exempt.T[:, None] & (np.arange(poses.shape[1])[:, None] < count) & ~hits)
 
     def test(found: Array, hits: Array) -> Array:
-        solid, pose = jnp.divmod(jnp.minimum(found, near.size - 1), touched.size)
+        solid, pose = jnp.divmod(jnp.minimum(found, near.size - 1), near.size // size)
         solid, pose, world = once((solid, pose, pose % worlds))
         own = jax.tree.map(lambda x: _take(lax.collapse(x, -2), -1, pose), (chain, fingers))
-        shape = _take(jnp.moveaxis(shapes, 3, 1).reshape(-1, 6, 3), 0, world * len(marks) + solid)
-        hit = _touches(task, *own, _take(load, 0, world), shape)
-        return hits.at[found].set(hit, mode="drop", unique_indices=True)
+        shape = jnp.moveaxis(shapes, 0, -2)[:, :, world, solid]
+        hit = _touches(task, *own, _take(load, 0, world), once(shape))
+        # Reading `near` again keeps it an array of its own, which vectorizes.
+        return hits.at[world].max(hit & jnp.take(near.ravel(), found, fill_value=False))
 
-    block = min(near.size, 64 if jax.default_backend() == "cpu" else max(1024, touched.size // 4))
-    hits = for_each_true(near, test, jnp.zeros(near.size, bool), block).reshape(near.shape)
-    rows = (jnp.where(hit, mark, IGNORED) for hit, mark in zip(hits, marks, strict=True))
-    return functools.reduce(jnp.bitwise_or, rows, touched).T
+    most = 64 if jax.default_backend() == "cpu" else max(1024, near.size // 32)
+    return for_each_true(near, test, hits, min(near.size, most))
 
 
 def _take(array: Array, axis: int, places: Array) -> Array:
@@ -77,20 +72,17 @@ def _take(array: Array, axis: int, places: Array) -> Array:
     return once(jnp.moveaxis(jnp.take(array, places, axis=axis, mode="clip"), axis, -1))
 
 
-def _any(flags: Array) -> Array:
-    """Over the first axis, in a form that vectorizes on a CPU."""
-    return functools.reduce(jnp.logical_or, once(flags))
+def _any(flags: Array, axes: int = 1) -> Array:
+    """Over the first axes. On a CPU a sum is quicker than `any`."""
+    return jnp.sum(flags, tuple(range(axes)), jnp.int32) > 0
 
 
 def _touches_itself(chain: arm.Chain, fingers: Any) -> Array:
     own = frames.swing(hulls.HAND_CENTRES, *fingers)
-    centres = once(frames.point(chain.tool[:, :, None], own))
-    hits = []
-    for link in range(hulls.SELF_LINKS):
-        start, end = chain.points[link, :, :, None]
-        reach = spread(hulls.LINK_RADII[link] + hulls.HAND_RADII, 3)
-        hits.append(solids.segment_to_point(start, end, centres) < reach**2)
-    return _any(functools.reduce(jnp.logical_or, hits))
+    centres = once(frames.point(chain.tool[:, :, None], own))[:, None]
+    start, end = jnp.moveaxis(chain.points[: hulls.SELF_LINKS], 0, 2)[:, :, :, None]
+    reach = spread(hulls.LINK_RADII[: hulls.SELF_LINKS, None] + hulls.HAND_RADII, 4)
+    return _any(solids.segment_to_point(start, end, centres) < reach**2, 2)
 
 
 def _near(task: Task, chain: arm.Chain, bounds: Array, load: Array) -> Array:
@@ -116,18 +108,14 @@ def _near(task: Task, chain: arm.Chain, bounds: Array, load: Array) -> Array:
 
 def _touches(task: Task, chain: arm.Chain, fingers: Any, load: Array, solid: Array) -> Array:
     """For pairs, on the last axis, of a pose and a solid. It works in the solid's frame."""
-    inward = frames.invert(solid[:4])
-    groups = (
-        (chain.base, base_boxes(task)[..., None]),
-        (chain.tool, frames.swing(hulls.HAND_BOXES, *fingers)),
-        (chain.tool, load),
-    )
-    boxes = [compose(compose(inward, frame)[:, :, None], own) for frame, own in groups]
+    inward = frames.invert(solid[:4])[:, :, None]
+    base, tool = (compose(inward, frame[:, :, None]) for frame in (chain.base, chain.tool))
+    hand = jnp.concatenate([frames.swing(hulls.HAND_BOXES, *fingers), load], axis=2)
+    boxes = compose(base, base_boxes(task)[..., None]), compose(tool, once(hand))
     boxes = once(jnp.concatenate(boxes, axis=2))
-    hit = _any(solids.are_within(solid[:, :, None], boxes, TOUCHING, task.prisms))
+    hit = _any(once(solids.are_within(solid[:, :, None], boxes, TOUCHING, task.prisms)))
     # To the links, a prism is the box round it.
-    own = chain.points.transpose(2, 1, 0, 3)
-    start, end = once(frames.point(inward[:, :, None, None], own)).swapaxes(0, 1)
-    return hit | _any(
-        solids.segment_to_box(start, end, solid[HALF]) < hulls.LINK_RADII[:, None] ** 2
-    )
+    ends = chain.points.transpose(2, 1, 0, 3)
+    start, end = once(frames.point(inward[:, :, None], ends)).swapaxes(0, 1)
+    distances = solids.segment_to_box(start, end, solid[HALF])
+    return hit | _any(distances < hulls.LINK_RADII[:, None] ** 2)

@@ -42,7 +42,7 @@ def forward_kinematics(joints: ArrayLike, base: Any = (0, 0, 0), base_z: Any = 0
 def inverse_kinematics(
     pose: ArrayLike, start: ArrayLike = arm.HOME, base: Any = (0, 0, 0), base_z: Any = 0.0
 ) -> Solution:
-    """Joints that put the tool at `pose`, near to `start` if they can be. Collisions are ignored."""
+    """Joints that put the tool at `pose`, near `start` if they can be. Collisions are ignored."""
     arrays = _checked("pose", pose, 7), _checked("start", start, 7), _checked("base", base, 3)
     return Solution(*_inverse(*arrays, base_z))
 

@@ -6,11 +6,12 @@ from typing import Any
 import jax
 import jax.numpy as jnp
 import numpy as np
-from jax import Array
+from jax import Array, lax
 
+from jaxsim.core.fusion import once
 from jaxsim.core.masked import select, update_where
 from jaxsim.envs.kinematic3d import arm, hulls
-from jaxsim.envs.kinematic3d.collisions import IGNORED, OBSTACLE, TARGET, TOUCHING, contacts
+from jaxsim.envs.kinematic3d.collisions import TOUCHING, collides
 from jaxsim.envs.kinematic3d.state import GRASPED, POSE, SIZE, Hand, Layout, State3D
 from jaxsim.envs.kinematic3d.task import ROBOT_LENGTH, SCENERY, Task
 from jaxsim.geometry import frames, planar, solids
@@ -18,6 +19,7 @@ from jaxsim.geometry.frames import compose
 
 ACTION_NAMES = ("dx", "dy", "dyaw", *(f"djoint_{number}" for number in range(1, 8)), "gripper")
 _SWEEP_STEP, _FINGER_STEP = 0.005, 0.01
+_SHUT = hulls.CLOSED - 1.001 * _FINGER_STEP
 _LIMITS = np.concatenate([np.full(3, np.inf, np.float32), arm.LIMITS])
 
 
@@ -71,17 +73,20 @@ def move(task: Task, state: State3D, action: Any) -> tuple[State3D, Array]:
         count += jnp.int32(jnp.abs(end - start).max() / _SWEEP_STEP)
         turns = np.arange(1, round(task.max_move / _SWEEP_STEP) + 2, dtype=np.float32)
         path = start[:, None] + (end - start)[:, None] * jnp.minimum(turns / count, 1)
-    end = jnp.where(np.arange(10) == 2, planar.turned(start[2], end[2] - start[2]), end)
+    end = once(end.at[2].set(planar.turned(start[2], end[2] - start[2])))
     tool, layout, now = arm.tool_frame(end, task.base_z), state.layout, state.tool
     if task.container is not None:  # what rode in it may be left outside, and so be in the way
         layout, now = _carry(task, layout, hand, now, tool), tool
-    exempt = jnp.append(_carried(task, layout.objects, hand.held), False)[task.owners]
-    poses = jnp.vstack([path, jnp.full(path.shape[1], hand.finger)])
-    marks = jnp.where(exempt, IGNORED, OBSTACLE)
-    refused = contacts(task, poses, count, layout, hand.load, marks).max() != 0
+    refused = _collides(task, path, count, layout, hand)
     end, tool = select(refused, (start, state.tool), (end, tool))
     layout = _carry(task, layout, hand, now, tool)
     return state.replace(configuration=end, tool=tool, layout=layout), refused
+
+
+def _collides(task: Task, path: Array, count: Array, layout: Layout, hand: Hand) -> Array:
+    exempt = jnp.append(_carried(task, layout.objects, hand.held), False)[task.owners]
+    poses = jnp.vstack([path, jnp.full(path.shape[1], hand.finger)])
+    return collides(task, poses, count, layout, hand.load, exempt)
 
 
 def _carried(task: Task, objects: Array, held: Array) -> Array:
@@ -133,46 +138,62 @@ def _hand(task: Task, objects: Array, finger: Array, held: Array, grip: Array) -
 
 
 def _work_gripper(task: Task, state: State3D, before: tuple[Array, Array]) -> State3D:
-    """Let go if a surface is near, or grasp if one object is. `before` is the robot's last place."""
+    """Let go if a surface is near, or grasp if one object is. A bad grasp returns to `before`."""
     hand, layout = state.hand, state.layout
     holding, numbers = hand.held >= 0, np.arange(len(layout.objects), dtype=np.int32)
-    probe = jnp.where(holding, hand.load, hulls.GRASP_ZONE[..., None])
-    probe = compose(state.tool[..., None], probe)[..., None]
-    gap = jnp.where(holding, np.float32(task.release_gap), np.float32(TOUCHING))
-    near = solids.touch(layout.solids[:, :, None], probe, gap, task.prisms).any(0)
+    near, target, finger, touched = _feel(task, state)
     releases = holding & jnp.any(near & np.array([part.surface for part in task.parts]))
-    in_zone = jnp.any(near & (task.owners == numbers[:, None]), axis=1) & task.movable
-    tries, target = ~holding & (in_zone.sum() == 1), in_zone.argmax().astype(jnp.int32)
+    undone = (target >= 0) & jnp.any(touched & (task.owners != target))
 
-    blank = hand.finger, jnp.bool_(False)
-    finger, undone = update_where(tries, partial(_close, task), blank, state, target)
     own = frames.from_pose(layout.objects[target, POSE])
     grip = frames.to_pose(compose(frames.invert(state.tool), own))
-    held, finger = jnp.where(holding, -1, target), jnp.where(holding, 0, finger)
-    hand = select(releases | tries & ~undone, _hand(task, layout.objects, finger, held, grip), hand)
+    new = _hand(task, layout.objects, jnp.where(holding, 0, finger), target, grip)
+    hand = select(releases | (target >= 0) & ~undone, new, hand)
     objects = layout.objects.at[:, GRASPED].set((numbers == hand.held).astype(jnp.float32))
     configuration, tool = select(undone, before, (state.configuration, state.tool))
     placed = (hand.held < 0) & task.placed(layout)
     return State3D(configuration, tool, hand, layout.replace(objects=objects), placed, state.time)
 
 
-def _close(task: Task, _: Any, state: State3D, target: Array) -> tuple[Array, Array]:
-    """The fingers' angle when the arm first touches the target, and whether it then hits more."""
-    turns = np.arange(round(hulls.CLOSED / _FINGER_STEP), dtype=np.float32)
-    angles = state.hand.finger + np.float32(_FINGER_STEP) * turns
-    poses = jnp.vstack([jnp.tile(state.configuration[:, None], len(turns)), angles])
-    marks = jnp.where(task.owners == target, TARGET, OBSTACLE)
-    touched = contacts(task, poses, jnp.int32(len(turns)), state.layout, state.hand.load, marks)
-    stop = jnp.argmax((touched & TARGET != 0) | (angles > hulls.CLOSED - 1.001 * _FINGER_STEP))
-    return angles[stop], touched[stop] & OBSTACLE != 0
+def _feel(task: Task, state: State3D) -> tuple[Array, Array, Array, Array]:
+    """The solids near the load or the grasp zone, and the one object in that zone, or -1.
+
+    Then the fingers' angle when they first touch that object, and the solids that they touch.
+    Both come from one loop, whose turn -1 has the load or zone in place of the hand's boxes.
+    """
+    hand, shapes = state.hand, state.layout.solids[:, :, None]
+    holding, tool = hand.held >= 0, compose(frames.invert(shapes[:4]), state.tool[..., None, None])
+    probe = jnp.where(holding, hand.load, hulls.GRASP_ZONE[..., None])
+    probe = jnp.pad(
+        probe, ((0, 0), (0, 0), (0, hulls.HAND_BOXES.shape[-1] - probe.shape[-1])), "edge"
+    )
+    owned = task.loose_parts & (task.owners == np.arange(len(task.things))[:, None])
+
+    def angle(turn: Array) -> Array:
+        return hand.finger + np.float32(_FINGER_STEP) * turn.astype(jnp.float32)
+
+    def target(near: Array) -> Array:
+        in_zone = jnp.any(near & owned, axis=1)
+        return jnp.where(~holding & (in_zone.sum() == 1), in_zone.argmax(), -1).astype(jnp.int32)
+
+    def close(now: tuple[Array, ...]) -> tuple[Array, ...]:
+        turn = now[0] + 1
+        fingers = frames.swing(hulls.HAND_BOXES, *planar.direction(angle(turn)))
+        boxes = compose(tool, once(jnp.where(turn < 0, probe, fingers))[..., None])
+        gap = jnp.where(holding, np.float32(task.release_gap), np.float32(TOUCHING))
+        touched = once(solids.are_within(shapes, boxes, gap, task.prisms)).any(0)
+        near = jnp.where(turn < 0, touched, now[1])
+        shut = jnp.any(touched & (task.owners == target(near))) | (angle(turn) > _SHUT)
+        return turn, near, touched, (target(near) < 0) | (turn >= 0) & shut
+
+    blank = jnp.zeros(len(task.parts), bool)
+    start: tuple[Array, ...] = jnp.int32(-2), blank, blank, jnp.bool_(False)
+    turn, near, touched, _ = lax.while_loop(lambda now: ~now[3], close, start)
+    return near, target(near), angle(turn), touched
 
 
 def is_stuck(task: Task, state: State3D) -> Array:
     """Whether the arm is in collision. A load may rest on something, so it is left out."""
-    exempt = jnp.append(_carried(task, state.layout.objects, state.hand.held), False)[task.owners]
-    pose, marks = (
-        jnp.append(state.configuration, state.hand.finger),
-        jnp.where(exempt, IGNORED, OBSTACLE),
-    )
     empty = jnp.broadcast_to(solids.NOTHING[..., None], state.hand.load.shape)
-    return contacts(task, pose[:, None], jnp.int32(1), state.layout, empty, marks)[0] != 0
+    hand = state.hand.replace(load=empty)
+    return _collides(task, state.configuration[:, None], jnp.int32(1), state.layout, hand)

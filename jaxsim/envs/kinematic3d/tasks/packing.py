@@ -24,7 +24,7 @@ _RISE = _SIDE * np.sqrt(3) / 2
 
 def _prism(x: float, y: float, rise: float, apex: float) -> np.ndarray:
     prism = box((x, y, 0), (_SIDE / 2, rise / 2, _DEPTH / 2))
-    prism[EDGE, :2] = apex
+    prism[EDGE, :2] = apex, 0
     return prism
 
 
@@ -42,10 +42,31 @@ _PEGS = np.stack([box((x, x, 0.035), (0.01, 0.01, 0.025)) for x in (0, _SIDE / 3
 # Where the corners of three parts' bounding boxes go. The last two overlap where they are empty.
 _SLOTS = np.array([(-0.05, -0.134), (-0.084, -0.028), (-0.016, 0.034)], np.float32)
 _TO_ORIGIN = (_BODIES[solids.HALF] - _BODIES[solids.ORIGIN]).T
+# The normals of every outline's sides, and where each outline starts and ends along them.
+_NORMALS = np.array([f(np.radians([0, 30, 45, 90, 150])) for f in (np.cos, np.sin)], np.float32)
+_OUTLINES = np.array(
+    [
+        np.array([(-1, -1), (1, -1), (apex - top, 1), (apex + top, 1)]) * half[:2] + centre[:2]
+        for *_, centre, half, (apex, top, _) in _BODIES.transpose(2, 0, 1)
+    ],
+    np.float32,
+)
+_SPANS = np.stack([(_OUTLINES @ _NORMALS).min(1), (_OUTLINES @ _NORMALS).max(1)], axis=1)
 
 
 def _types(objects: Array) -> Array:
     return objects[..., TRIANGLE_TYPE].astype(jnp.int32)
+
+
+def _overlap(part: Array, others: Array) -> Array:
+    """Seen from above, for parts that are square to the axes."""
+    own, other = (
+        jnp.asarray(_SPANS)[_types(x)]
+        + x[..., :1, None] * _NORMALS[0]
+        + x[..., 1:2, None] * _NORMALS[1]
+        for x in (part, others)
+    )
+    return jnp.all((own[0] < other[:, 1] + MARGIN) & (other[:, 0] < own[1] + MARGIN), axis=1)
 
 
 @dataclass(frozen=True)
@@ -83,15 +104,11 @@ class Packing(Tabletop):
         is_free = np.isnan(self.template) & (np.arange(12) == TRIANGLE_TYPE)
         template = jnp.where(is_free, types[:, None], template)
 
-        def body(objects: Array) -> Array:
-            shapes = jnp.asarray(_BODIES)[..., _types(objects)]
-            return shapes.at[solids.ORIGIN].add(objects[:, :3].T)
-
         def propose(index: Array, objects: Array, draws: Array) -> tuple[Array, Array]:
             y = between(draws[1], (0.275, 0.35)) * jnp.where(draws[2] < 0.5, -1, 1)
             place = jnp.array([between(draws[0], (0.15, 0.35)), y, TOP + _DEPTH], jnp.float32)
             new = template[index].at[:3].set(place)
-            return new, ~solids.touch(body(new[None]), body(objects[1:]), MARGIN, True).any()
+            return new, ~_overlap(new, objects[1:]).any()
 
         return in_turn(place_key, template[:1], self.count, propose, 3)
 

@@ -55,8 +55,8 @@ class Transport(Task):
     def spots(self, objects: Array) -> Array:
         row, column = np.divmod(np.arange(self.count), 3)
         cubes = np.stack([0.14 * (column - 1), 0.34 - 0.14 * row, _CUBE[2] + 0 * row], axis=1)
-        places = np.vstack([(0, 0, -_TABLE[2]), (0, -0.22, _BOX[2]), cubes]) + (0, 0, _TABLE[2])
-        return objects[TABLE, :3] + places.astype(np.float32)
+        places = np.vstack([(0, -0.22, _BOX[2]), cubes]) + np.array([0, 0, _TABLE[2]])
+        return objects[TABLE, :3] + np.vstack([(0, 0, 0), places]).astype(np.float32)
 
     def placed(self, layout: Layout) -> Array:
         bounds, gap = layout.bounds, self.release_gap
