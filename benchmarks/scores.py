@@ -22,13 +22,11 @@ TRAINED = (
 )
 
 
-def score(id: str, train: bool, seed: int) -> dict[str, Any]:
+def score(id: str, train: bool, random: bool, seed: int) -> dict[str, Any]:
     train_key, test_key = jax.random.split(jax.random.key(seed))
     made, is_maze = jaxsim.make(id), id.startswith(("Maze", "Room"))
-    players = {
-        "random": (made, baselines.random_policy(*made)),
-        "solver": (made, baselines.solver(*made)),
-    }
+    players = {"random": (made, baselines.random_policy(*made))} if random else {}
+    players["solver"] = made, baselines.solver(*made)
     if is_maze:
         position = jaxsim.make(id, obs="position")
         players["explorer"] = position, baselines.explorer(*position)
@@ -51,6 +49,7 @@ def score(id: str, train: bool, seed: int) -> dict[str, Any]:
 def main(
     ids: str = "*",
     train: tuple[str, ...] = TRAINED,
+    random: bool = True,
     seed: int = 0,
     out: Path = Path(__file__).parent / "results",
 ) -> None:
@@ -59,13 +58,14 @@ def main(
     Args:
         ids: A pattern for the ids to score. The saved scores of the others stay.
         train: The ids to train PPO on, with its preset. The time taken includes compiling.
+        random: Score the random policy too.
         seed: The seed of training and of the test levels.
         out: The folder to write to.
     """
     path = out / "scores.json"
     results = load_results(path)
     for id in (id for id in matching(ids) if id in TRAINED or not id.startswith(OWN_SCRIPTS)):
-        results[id] = score(id, id in train, seed) | {"seed": seed}
+        results[id] = score(id, id in train, random, seed) | {"seed": seed}
         save_results(path, results)
 
 

@@ -1,6 +1,7 @@
 """Helpers that several test files share."""
 
 import json
+import os
 from collections import deque
 from pathlib import Path
 
@@ -18,6 +19,9 @@ SI2_ROOMS = [SI2_MAPS / f"room0{number}.json" for number in range(5)]
 BOXOBAN = ROOT.parent / "shared" / "data" / "boxoban"
 KEY = jax.random.key(0)
 
+THOROUGH = bool(os.environ.get("JAXSIM_TEST_ALL"))
+
+slow = pytest.mark.skipif(not THOROUGH, reason="slow; set JAXSIM_TEST_ALL=1 to run it")
 needs_boxoban = pytest.mark.skipif(not BOXOBAN.is_dir(), reason="Boxoban's levels are not here")
 needs_si2_maps = pytest.mark.skipif(not SI2_MAPS.is_dir(), reason="SI2's own maps are not here")
 

@@ -160,3 +160,11 @@ def test_sokoban_and_babyai_have_controls(sit):
     controls = controls_for(jaxsim.make("Sokoban-v0")[0])
     sticks = (0, 0), (1, 0), (-1, 0), (0, -1), (0, 1)
     assert [controls.action(Pad(stick)) for stick in sticks] == [None, 1, 2, 3, 4]
+
+
+def test_the_arm_is_raised_straight_up():
+    env, params = jaxsim.make("Motion3D-v0")
+    game = games.Game(env, params, 0)
+    before = game.state.tool[3]
+    game.step(controls_for(env).action(Pad(aim=(0, -1)), game.state))
+    np.testing.assert_allclose(game.state.tool[3] - before, [0, 0, 0.005], atol=2e-4)

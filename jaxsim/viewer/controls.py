@@ -13,6 +13,7 @@ from jaxsim.envs.blocks import state as blocks
 from jaxsim.envs.emberwake import state as emberwake
 from jaxsim.envs.emberwake.drawing import between
 from jaxsim.envs.kinematic3d import forward_kinematics, inverse_kinematics
+from jaxsim.envs.kinematic3d.arm import HOME
 from jaxsim.render.window import Display, Gauge
 from jaxsim.viewer.games import Action, Game
 
@@ -39,7 +40,7 @@ class Controls:
     def __init__(self, env: Any) -> None:
         self.env = env
 
-    def action(self, pad: Pad) -> Action | None:
+    def action(self, pad: Pad, state: Any = None) -> Action | None:
         """None lets the world wait for the player."""
         raise NotImplementedError
 
@@ -59,7 +60,7 @@ class MazeControls(Controls):
     help = "WASD or the arrows move"
     up, down, left, right = range(4)
 
-    def action(self, pad: Pad) -> Action | None:
+    def action(self, pad: Pad, state: Any = None) -> Action | None:
         across, down = pad.steer
         return (None, self.down, self.up)[down] if down else (None, self.right, self.left)[across]
 
@@ -71,7 +72,7 @@ class BlocksControls(MazeControls):
 class BabyAIControls(Controls):
     help = "W forward    A D turn    I pick up    K drop    Space open or unpack"
 
-    def action(self, pad: Pad) -> Action | None:
+    def action(self, pad: Pad, state: Any = None) -> Action | None:
         if pad.press:
             return babyai.TOGGLE
         if pad.aim[1]:
@@ -87,7 +88,7 @@ class RobotControls(Controls):
     help = "WASD move    J L turn    I K arm    Space vacuum"
     vacuum = False
 
-    def action(self, pad: Pad) -> Action | None:
+    def action(self, pad: Pad, state: Any = None) -> Action | None:
         if pad == Pad():
             return None
         self.vacuum ^= pad.press
@@ -108,16 +109,12 @@ class ArmControls(Controls):
 
     def __init__(self, env: Any) -> None:
         super().__init__(env)
-        self.state: Any = None
+        inverse_kinematics(forward_kinematics(HOME), HOME)  # compiled now, so as not to stall later
 
-    def picture(self, game: Game, share: float) -> Any:
-        self.state = unwrap(game.state)
-        return super().picture(game, share)
-
-    def action(self, pad: Pad) -> Action | None:
-        if pad == Pad() or self.state is None:
+    def action(self, pad: Pad, state: Any = None) -> Action | None:
+        if pad == Pad():
             return None
-        task, state, action = unwrap(self.env).task, self.state, np.zeros(11)
+        task, state, action = unwrap(self.env).task, unwrap(state), np.zeros(11)
         away = np.subtract(task.view[1], task.view[0])[:2]  # the stick's up is into the picture
         across, down = np.array(pad.move) * _ARM_PACE / np.linalg.norm(away)
         action[:2] = across * np.array([away[1], -away[0]]) - down * away
@@ -137,7 +134,7 @@ class EmberwakeControls(Controls):
     started = False
     held = 1, 1  # the last move and aim, for `always_move`
 
-    def action(self, pad: Pad) -> Action | None:
+    def action(self, pad: Pad, state: Any = None) -> Action | None:
         move, aim = _compass(pad.move), _compass(pad.aim)
         self.started |= bool(move or aim)
         if not self.started:
@@ -176,7 +173,7 @@ class ArenaControls(Controls):
     help = "W S move    A D turn"
     started = False
 
-    def action(self, pad: Pad) -> Action | None:
+    def action(self, pad: Pad, state: Any = None) -> Action | None:
         across, down = pad.steer
         self.started |= bool(across or down)
         return 3 * (-down % 3) + across % 3 if self.started else None

@@ -56,7 +56,7 @@ def _play_one(game: Game, window: Window, devices: Devices, period: float) -> bo
         now = time.perf_counter()
         due = max(due, now - _MAX_LAG)
         while due <= now and not game.ended:
-            action = controls.action(devices.take())
+            action = controls.action(devices.take(), game.state)
             if action is None:
                 due = now
                 break

@@ -36,7 +36,7 @@ def _checked(name: str, value: Any, length: int) -> Array:
 
 def forward_kinematics(joints: ArrayLike, base: Any = (0, 0, 0), base_z: Any = 0.0) -> Array:
     """The tool's pose."""
-    return _forward(_checked("joints", joints, 7), _checked("base", base, 3), base_z)
+    return _forward(_checked("joints", joints, 7), _checked("base", base, 3), jnp.float32(base_z))
 
 
 def inverse_kinematics(
@@ -44,7 +44,7 @@ def inverse_kinematics(
 ) -> Solution:
     """Joints that put the tool at `pose`, near `start` if they can be. Collisions are ignored."""
     arrays = _checked("pose", pose, 7), _checked("start", start, 7), _checked("base", base, 3)
-    return Solution(*_inverse(*arrays, base_z))
+    return Solution(*_inverse(*arrays, jnp.float32(base_z)))
 
 
 @jax.jit
