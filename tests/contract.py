@@ -4,12 +4,12 @@ Run as a script, it prints a digest of that game for the id that it is given.
 """
 
 import hashlib
-import os
 import sys
 from functools import partial
 
 import jax
 import numpy as np
+from support import THOROUGH
 
 import jaxsim
 from jaxsim import wrappers
@@ -23,20 +23,21 @@ def _wrapped(wrapper, **options):
     return wrapper(env), params
 
 
-# To save time, one id stands for the rest of its class in the tests that play, and one for the rest
-# of its family in those that compile the most. BabyAI has one for each mechanic, and no other case.
-EVERY_ID = bool(os.environ.get("JAXSIM_TEST_EVERY_ID"))
-_MECHANICS = "GoToLocal-v0", "PutNextS5N2Carrying-v1", "OpenDoorDebug-v0", "MiniBossLevel-v0"
-_BABYAI = [f"BabyAI-{name}" for name in _MECHANICS]
-IDS = [id for id in jaxsim.registered() if not id.startswith("BabyAI")] + _BABYAI
-THOROUGH = [id for id in representatives() if not id.startswith("BabyAI")] + _BABYAI
-_FIRSTS = list({type(jaxsim.make(id)[0]).__module__: id for id in reversed(THOROUGH)}.values())
-FAMILIES = _FIRSTS
+# To save time, one id stands for its class in the tests of types, and one for its family in those
+# that play. Some more are played for the mechanics that they add, but skip the slowest tests.
+_GO_TO = "BabyAI-GoToLocal-v0"
+_MECHANICS = [
+    *("BabyAI-PutNextS5N2Carrying-v1", "BabyAI-OpenDoorDebug-v0", "BabyAI-MiniBossLevel-v0"),
+    *("Room-v0", "Labyrinth-v0", "Obstruction3D-o2-v0"),
+]
+_CLASSES = [_GO_TO if id.startswith("BabyAI") else id for id in representatives()]
+_FIRSTS = list({type(jaxsim.make(id)[0]).__module__: id for id in reversed(_CLASSES)}.values())
+FAMILIES, PLAYED, IDS = _FIRSTS, _FIRSTS + _MECHANICS, _CLASSES + _MECHANICS
 # These take a minute or more to run one operation at a time, or to compile once more.
-LARGE = ("Arena", "Emberwake", "BabyAI")
+LARGE = ("Arena", "Emberwake", "BabyAI", "Motion3D")
 UNPLAYED = ("Arena-v0-both",)  # it only joins two observations that are played
-if EVERY_ID:
-    IDS = THOROUGH = FAMILIES = jaxsim.registered()
+if THOROUGH:
+    IDS = PLAYED = FAMILIES = jaxsim.registered()
     LARGE = UNPLAYED = ()
 OTHER_VIEWS = {
     f"{id}-{obs}": partial(jaxsim.make, id, obs=obs)

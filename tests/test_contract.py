@@ -29,10 +29,10 @@ class Case:
 
     @cached_property
     def results(self):
-        if self.name in jaxsim.registered() and self.name not in contract.THOROUGH:
-            pytest.skip("another id of its class stands in, unless JAXSIM_TEST_EVERY_ID is set")
+        if self.name in jaxsim.registered() and self.name not in contract.PLAYED:
+            pytest.skip("another id of its family stands in, unless JAXSIM_TEST_ALL is set")
         if self.name in contract.UNPLAYED:
-            pytest.skip("other views stand in, unless JAXSIM_TEST_EVERY_ID is set")
+            pytest.skip("other views stand in, unless JAXSIM_TEST_ALL is set")
         return contract.play_batch(self.env, self.params)
 
 
@@ -61,14 +61,14 @@ def own_rules(case, thorough):
 def own_family(case, own_rules):
     """For those that mostly test the base classes, which a family shares."""
     if case.name in jaxsim.registered() and case.name not in contract.FAMILIES:
-        pytest.skip("another id of its family stands in, unless JAXSIM_TEST_EVERY_ID is set")
+        pytest.skip("another id of its family stands in, unless JAXSIM_TEST_ALL is set")
 
 
 @pytest.fixture
 def small(case):
     """For the very slowest."""
     if case.name.startswith(contract.LARGE):
-        pytest.skip("too slow for every run, unless JAXSIM_TEST_EVERY_ID is set")
+        pytest.skip("too slow for every run, unless JAXSIM_TEST_ALL is set")
 
 
 def assert_close(one, other):
@@ -99,14 +99,14 @@ def test_a_repeat_gives_the_same_bits(case, thorough):
 
 def test_a_new_process_gives_the_same_bits(case):
     if case.name not in contract.FAMILIES:
-        pytest.skip("one id of each family stands in, unless JAXSIM_TEST_EVERY_ID is set")
+        pytest.skip("one id of each family stands in, unless JAXSIM_TEST_ALL is set")
     command = [sys.executable, contract.__file__, case.name]
     variables = os.environ | {"PYTHONHASHSEED": "123"}
     printed = subprocess.run(command, env=variables, capture_output=True, check=True).stdout
     assert printed.decode().strip() == contract.digest(case.results)
 
 
-def test_batched_equals_single(case, thorough):
+def test_batched_equals_single(case, own_family):
     for world in range(contract.WORLDS):
         assert_close(play_alone(case, world), slot(case.results, world))
 

@@ -60,6 +60,7 @@ _SOKOBAN = _MAZE.replace(total_steps=5_000_000, network="cnn", hidden=(128,))
 def preset(env: Any) -> Config:
     """The tuned settings for `env`, or the defaults if there are none."""
     # Importing an environment starts a JAX backend.
+    from baselines.worldmodel import LearnedEnv
     from jaxsim.core.kinematic import KinematicEnvironment
     from jaxsim.envs.arena.env import Arena
     from jaxsim.envs.babyai.env import BabyAI
@@ -67,6 +68,8 @@ def preset(env: Any) -> Config:
     from jaxsim.envs.emberwake.env import Emberwake
     from jaxsim.envs.maze.env import Maze
 
+    if isinstance(env, LearnedEnv):
+        return preset(env.game.trial)
     if isinstance(env, Arena):
         return _ARENA if env.obs == "rays" else _PIXELS.replace(recurrent=True, gamma=0.99)
     if isinstance(env, Emberwake):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 import tyro
 
-from jaxsim.cli import bench, demo, evaluate, listing, play, train
+from jaxsim.cli import bench, demo, evaluate, learn, listing, play, train
 
 _COMMANDS: dict[str, Callable[..., None]] = {
     "list": listing.main,
@@ -14,6 +14,8 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "bench": bench.main,
     "train": train.main,
     "eval": evaluate.main,
+    "learn": learn.main,
+    "inspect": learn.inspect,
     "demo": demo.main,
 }
 

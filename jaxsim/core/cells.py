@@ -32,7 +32,7 @@ def put(grid: Array, number: Array, value: Array) -> Array:
     return _write(grid, jnp.int32(number), value)
 
 
-def look_up(table: np.ndarray, index: Array) -> Array:
+def look_up(table: np.ndarray | Array, index: Array) -> Array:
     """`table[index]`, for a table that all worlds share."""
     return jnp.asarray(table).at[index].get(**_TRUSTED)
 

@@ -59,7 +59,7 @@ def _collides(
         solid, pose, world = once((solid, pose, pose % worlds))
         own = jax.tree.map(lambda x: _take(lax.collapse(x, -2), -1, pose), (chain, fingers))
         shape = jnp.moveaxis(shapes, 0, -2)[:, :, world, solid]
-        hit = _touches(task, *own, _take(load, 0, world), once(shape))
+        hit = _touches(task, own[0], own[1], _take(load, 0, world), once(shape))
         # Reading `near` again keeps it an array of its own, which vectorizes.
         return hits.at[world].max(hit & jnp.take(near.ravel(), found, fill_value=False))
 
@@ -89,7 +89,7 @@ def _near(task: Task, chain: arm.Chain, bounds: Array, load: Array) -> Array:
     """bool (S, K, W): whether a solid's bounding box meets that of any part of the robot."""
     reach = jnp.linalg.norm(load[ORIGIN], axis=0) + jnp.linalg.norm(load[HALF], axis=0)
     reach = jnp.max(jnp.where(load[HALF, 0] > 0, reach, 0), axis=0, initial=hulls.HAND_REACH)
-    parts = [(chain.tool[3], chain.tool[3], [once(reach)] * 3)]
+    parts: list[Any] = [(chain.tool[3], chain.tool[3], [once(reach)] * 3)]
     for ends, radius in zip(chain.points, hulls.LINK_RADII, strict=True):
         parts.append((jnp.minimum(*ends), jnp.maximum(*ends), [radius] * 3))
     for shape in np.moveaxis(base_boxes(task), -1, 0):
@@ -111,8 +111,8 @@ def _touches(task: Task, chain: arm.Chain, fingers: Any, load: Array, solid: Arr
     inward = frames.invert(solid[:4])[:, :, None]
     base, tool = (compose(inward, frame[:, :, None]) for frame in (chain.base, chain.tool))
     hand = jnp.concatenate([frames.swing(hulls.HAND_BOXES, *fingers), load], axis=2)
-    boxes = compose(base, base_boxes(task)[..., None]), compose(tool, once(hand))
-    boxes = once(jnp.concatenate(boxes, axis=2))
+    groups = compose(base, base_boxes(task)[..., None]), compose(tool, once(hand))
+    boxes = once(jnp.concatenate(groups, axis=2))
     hit = _any(once(solids.are_within(solid[:, :, None], boxes, TOUCHING, task.prisms)))
     # To the links, a prism is the box round it.
     ends = chain.points.transpose(2, 1, 0, 3)

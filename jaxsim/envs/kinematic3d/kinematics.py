@@ -57,8 +57,8 @@ def _forward(joints: Array, base: Array, base_z: Array) -> Array:
 @partial(jnp.vectorize, signature="(p),(j),(b),()->(j),()")
 def _inverse(pose: Array, start: Array, base: Array, base_z: Array) -> tuple[Array, Array]:
     goal = frames.from_pose(pose)
-    tries = np.random.default_rng(0).uniform(-1, 1, (_RESTARTS, 7)) * np.minimum(arm.LIMITS, np.pi)
-    tries = jnp.asarray(tries, jnp.float32).at[0].set(start)
+    others = np.random.default_rng(0).uniform(-1, 1, (_RESTARTS, 7)) * np.minimum(arm.LIMITS, np.pi)
+    tries = jnp.asarray(others, jnp.float32).at[0].set(start)
 
     def improve(now: tuple[Array, Array, Array]) -> tuple[Array, Array, Array]:
         step, joints, _ = now

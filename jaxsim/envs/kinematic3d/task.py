@@ -141,5 +141,5 @@ class Task:
 
     def unflatten(self, features: Array) -> Array:
         count = len(self.things[0].features)
-        padded = [features[:count], self.template[0, count:], features[count:]]
+        padded: list[Any] = [features[:count], self.template[0, count:], features[count:]]
         return jnp.concatenate(padded).reshape(-1, 12)

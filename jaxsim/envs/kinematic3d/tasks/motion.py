@@ -47,9 +47,12 @@ class Motion(Task):
 
     def sample(self, key: Array) -> Array:
         def propose(draws: Array) -> tuple[Array, Array]:
-            point = between(draws, (np.float32([0.12, 0.1, 0.4]), np.float32([0.62, 0.9, 0.9])))
+            point = between(
+                draws,
+                (np.array([0.12, 0.1, 0.4], np.float32), np.array([0.62, 0.9, 0.9], np.float32)),
+            )
             # The arm must be able to reach it from home, with the tool pointing up.
-            span = jnp.linalg.norm(point - np.float32([0, 0, _HAND]) - _SHOULDER)
+            span = jnp.linalg.norm(point - np.array([0, 0, _HAND], np.float32) - _SHOULDER)
             return point, (span > _FOLDED) & (span < _STRETCHED)
 
         return cuboid(first_valid(key, propose, 3), (0, 0, 0))[None]

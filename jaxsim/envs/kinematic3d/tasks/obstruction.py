@@ -23,9 +23,10 @@ _CORNERS = np.array(list(itertools.product((-1, 1), (-1, 1), [-1])), np.float32)
 
 def on_table(draws: Array, half: Array) -> Array:
     """A cuboid that rests on the table, with no overhang."""
-    room = np.float32(tabletop.HALF[:2]) - half[:2]
+    room = np.array(tabletop.HALF[:2], np.float32) - half[:2]
     return cuboid(
-        (*np.float32(tabletop.CENTRE[:2]) + between(draws, (-room, room)), TOP + half[2]), half
+        (*np.array(tabletop.CENTRE[:2], np.float32) + between(draws, (-room, room)), TOP + half[2]),
+        half,
     )
 
 
@@ -54,7 +55,8 @@ class Obstruction(Tabletop):
         draws = random.uniform(region_key, (4,))
         region = on_table(draws[:2], jnp.append(between(draws[2:], (0.02, 0.05)), _THIN))
         halves = between(
-            random.uniform(size_key, (2 + self.count, 3)), (0.01, np.float32([0.02, 0.02, 0.03]))
+            random.uniform(size_key, (2 + self.count, 3)),
+            (0.01, np.array([0.02, 0.02, 0.03], np.float32)),
         )
         halves = halves.at[BLOCK].set(jnp.append(0.8 * region[SIZE][:2], _TALL))
 
@@ -69,7 +71,11 @@ class Obstruction(Tabletop):
         return in_turn(place_key, region[None], 1 + self.count, propose, 3)
 
     def spots(self, objects: Array) -> Array:
-        return objects[:, :3].at[BLOCK].set(objects[REGION, :3] + np.float32([0, 0, _THIN + _TALL]))
+        return (
+            objects[:, :3]
+            .at[BLOCK]
+            .set(objects[REGION, :3] + np.array([0, 0, _THIN + _TALL], np.float32))
+        )
 
     def placed(self, layout: Layout) -> Array:
         region, block = layout.objects[REGION], layout.objects[BLOCK]

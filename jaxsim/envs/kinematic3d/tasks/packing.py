@@ -19,11 +19,12 @@ from jaxsim.geometry.solids import EDGE, box
 SQUARE, EQUILATERAL, RIGHT = -1, 0, 1
 _RACK, _WALL, _SIDE, _DEPTH = (0.1, 0.15, 0.02), 0.01, 0.1, 0.02
 _RACK_AT = np.array([0.3, 0, TOP + _RACK[2]], np.float32)
+_SKIN = 0.001  # PyBullet grows a triangular part by this, which tells at its underside
 _RISE = _SIDE * np.sqrt(3) / 2
 
 
 def _prism(x: float, y: float, rise: float, apex: float) -> np.ndarray:
-    prism = box((x, y, 0), (_SIDE / 2, rise / 2, _DEPTH / 2))
+    prism = box((x, y, 0), (_SIDE / 2, rise / 2, _DEPTH / 2 + _SKIN))
     prism[EDGE, :2] = apex, 0
     return prism
 
@@ -120,7 +121,11 @@ class Packing(Tabletop):
     def placed(self, layout: Layout) -> Array:
         # KinDER also asks that nothing overlap, which the rules already see to.
         low, high = layout.bounds[..., -2 * self.count : -self.count] - _RACK_AT[:, None]
-        room = np.float32(_RACK)[:, None] + np.float32([-_WALL, -_WALL, self.release_gap])[:, None]
+        room = (
+            np.array(_RACK, np.float32)[:, None]
+            + np.array([-_WALL, -_WALL, self.release_gap], np.float32)[:, None]
+        )
         lift = low[2] + _RACK[2] - _WALL
         inside = jnp.all(high <= room) & jnp.all(low[:2] >= -room[:2])
-        return inside & jnp.all((lift >= -1e-6) & (lift <= self.release_gap))
+        skin = _SKIN * (_types(layout.objects[1:]) != SQUARE)
+        return inside & jnp.all((lift >= -1e-6) & (lift + skin <= self.release_gap))

@@ -45,7 +45,7 @@ class Transport(Task):
 
     def sample(self, key: Array) -> Array:
         def propose(index: Array, objects: Array, draws: Array) -> tuple[Array, Array]:
-            half = jnp.where(index == BOX, np.float32(_BOX), np.float32(_CUBE))
+            half = jnp.where(index == BOX, np.array(_BOX, np.float32), np.array(_CUBE, np.float32))
             new = cuboid((*between(draws, (-1.5, 1.5)), half[2]), half)
             by_box = (index == BOX) | (_gap(new, objects[BOX]) < _gap(new, objects[TABLE]) + 0.05)
             return new, by_box & ~overlap(new, objects).any() & ~overlap(new, CHASSIS)
