@@ -44,17 +44,27 @@ def exact(games: tuple[str, ...], seeds: int = 100) -> None:
             sources = [_learned("labyrinth", seed).model] if name == "maze" else []
             agent = worldmodel.Agent(game, seed, sources)
             agent.explore()
-            theory = agent.learner.theory
+            model = agent.model
+            # Models with the same rules, in any order, share one check.
+            theory = frozenset(model.rules), model.endings, model.payments, model.step_reward
             if theory not in checked:
-                checked[theory] = int(mistakes(game, agent.model, batch)[0].sum())
+                checked[theory] = int(mistakes(game, model, batch)[0].sum())
             last = max(agent.learner.revisions, default=0)
             rows.append((np.inf if checked[theory] else last, agent.learner.transitions))
-        needed, taken = np.transpose(rows)
-        result: dict[str, Any] = {"seeds": seeds, "exact": int(np.isfinite(needed).sum())}
-        for label, counts in ("until exact", needed), ("until it stops", taken):
-            low = np.percentile(counts, [50, 95], method="inverted_cdf").tolist()
-            result[label] = dict(zip(("median", "95%"), low, strict=True))
-        _note(f"{name}, exact", result | {"endings tested": int(batch.terminated.sum())})
+            if (seed + 1) % 10 == 0 or seed + 1 == seeds:
+                _note(
+                    f"{name}, exact",
+                    _summary(rows) | {"endings tested": int(batch.terminated.sum())},
+                )
+
+
+def _summary(rows: list[tuple[float, int]]) -> dict[str, Any]:
+    needed, taken = np.transpose(rows)
+    result: dict[str, Any] = {"seeds": len(rows), "exact": int(np.isfinite(needed).sum())}
+    for label, counts in ("until exact", needed), ("until it stops", taken):
+        low = np.percentile(counts, [50, 95], method="inverted_cdf").tolist()
+        result[label] = dict(zip(("median", "95%"), low, strict=True))
+    return result
 
 
 def _learned(name: str, seed: int = 0) -> worldmodel.Agent:

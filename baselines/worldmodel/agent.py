@@ -23,7 +23,7 @@ _PATIENCE = 5, 30, 3, 5
 class Attempt(NamedTuple):
     solved: bool  # within the game's own time limit
     plans: list[Plan]  # one, and another after each surprise
-    recording: Recording
+    recording: Recording  # since the level last began
 
 
 class Agent:
@@ -64,19 +64,22 @@ class Agent:
         return False
 
     def play(self, seed: int, solve: Solver = pddl.solve, replans: int = 10) -> Attempt:
-        """Plan and play one trial level."""
-        sitting, plans = self._sit(self.game.trial, seed), []
-        now = self._see(sitting)
+        """Plan and play one trial level. If a surprise has lost it, the level begins again."""
+        env, plans = self.game.trial, list[Plan]()
+        sitting = self._sit(env, seed)
         for _ in range(1 + replans):
-            if not (
-                plan := Planner(self.game, self.learner.theory, now, sitting.state).plan(solve)
-            ):
+            now, revisions = self._see(sitting), len(self.learner.revisions)
+            planner = Planner(self.game, self.learner.theory, now, sitting.state)
+            if plan := None if sitting.ended else planner.plan(solve):
+                plans.append(plan)
+                self._follow(sitting, now, plan.actions)
+                if sitting.success or revisions == len(self.learner.revisions):
+                    break
+            elif sitting.recording.actions:
+                sitting = self._sit(env, seed)
+            else:
                 break
-            plans.append(plan)
-            now = self._follow(sitting, now, plan.actions)
-            if sitting.ended:
-                break
-        late = self.game.trial.is_truncated(sitting.previous, self.game.trial.default_params)
+        late = env.is_truncated(sitting.previous, env.default_params)
         return Attempt(sitting.success and not late, plans, sitting.recording)
 
     def _sit(self, env: Any, seed: int) -> sittings.Game:

@@ -18,7 +18,7 @@ from baselines.worldmodel.situations import (
     WIDE,
     Schema,
 )
-from jaxsim.core.documents import refusal
+from jaxsim.core.documents import refusal, versioned
 from jaxsim.core.files import read_level_text, write_text
 
 VERSION = 1
@@ -148,15 +148,8 @@ def slots_of(rule: Rule) -> set[int]:
 
 class _File(pydantic.BaseModel):
     format: Literal["jaxsim-world-model"]
-    version: int
+    version: Annotated[int, versioned(VERSION)]
     model: Model
-
-    @pydantic.field_validator("version")
-    @classmethod
-    def _check_version(cls, version: int) -> int:
-        if version != VERSION:
-            raise ValueError(f"format version {version} needs a newer jaxsim")
-        return version
 
 
 def save(path: str | PathLike[str], model: Model) -> None:

@@ -82,6 +82,17 @@ def read_yaml(path: Path, max_bytes: int, loader: type[yaml.SafeLoader] = _Loade
         raise LevelError(path, None, "malformed YAML: nested too deeply") from None
 
 
+def versioned(current: int) -> pydantic.AfterValidator:
+    """For the `version` of one of our file formats."""
+
+    def check(version: int) -> int:
+        if version != current:
+            raise ValueError(f"format version {version} needs a newer jaxsim")
+        return version
+
+    return pydantic.AfterValidator(check)
+
+
 def refusal(path: Path, error: pydantic.ValidationError) -> LevelError:
     """The first of a model's complaints, with its place written as `levels[0].start`."""
     first = error.errors()[0]

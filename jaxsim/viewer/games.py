@@ -11,7 +11,7 @@ import numpy as np
 import pydantic
 
 from jaxsim.core import random
-from jaxsim.core.documents import refusal
+from jaxsim.core.documents import refusal, versioned
 from jaxsim.core.files import read_level_text, write_text
 
 VERSION = 1
@@ -28,17 +28,10 @@ class Recording(pydantic.BaseModel):
 
 class Replay(pydantic.BaseModel):
     format: Literal["jaxsim-replay"]
-    version: int
+    version: Annotated[int, versioned(VERSION)]
     id: str
     options: dict[str, Any]
     games: list[Recording]
-
-    @pydantic.field_validator("version")
-    @classmethod
-    def _check_version(cls, version: int) -> int:
-        if version != VERSION:
-            raise ValueError(f"format version {version} needs a newer jaxsim")
-        return version
 
 
 class Game:

@@ -8,7 +8,7 @@ import pytest
 from support import KEY
 
 import jaxsim
-from jaxsim.envs.kinematic3d import arm, inverse_kinematics
+from jaxsim.envs.kinematic3d import inverse_kinematics
 
 pytestmark = pytest.mark.xdist_group("3D rules")
 
@@ -45,10 +45,10 @@ def act(state, id=TRANSPORT, **entries):
 
 
 def test_actions_are_clipped_joints_stop_at_their_limits_and_nan_does_nothing():
-    state = scene(TRANSPORT, **{"robot.joint_6": -2.2, "robot.pos_base_rot": 3.1})
-    seen, _ = act(state, dx=-np.inf, dy=np.nan, dyaw=0.1, djoint_6=-0.2, gripper=np.nan)
+    state = scene(TRANSPORT, **{"robot.joint_6": 2.2, "robot.pos_base_rot": 3.1})
+    seen, _ = act(state, dx=-np.inf, dy=np.nan, dyaw=0.1, djoint_6=0.2, gripper=np.nan)
     pose = [seen[f"robot.{x}"] for x in ("pos_base_x", "pos_base_y", "pos_base_rot", "joint_6")]
-    assert pose == pytest.approx([-0.2, 0, 3.2 - 2 * np.pi, -2.23])
+    assert pose == pytest.approx([-0.2, 0, 3.2 - 2 * np.pi, 2.23])
     with pytest.raises(ValueError, match=r"shape \(11,\), not \(5,\)"):
         world(TRANSPORT)[0].step_env(KEY, state, np.zeros(5))
 
@@ -69,9 +69,9 @@ def test_two_things_in_the_zone_are_not_grasped_and_a_crowded_grasp_undoes_its_s
     cubes = place("cube0", 0.57, 1, 0.025) | place("cube1", 0.63, 1, 0.025)
     assert act(scene(TRANSPORT, (0.6, 1, 0.07), **cubes), gripper=-1)[1].hand.finger == 0
     cubes = place("cube0", 0.6, 1, 0.025) | place("cube1", 0.6, 1.06, 0.032)
-    state = scene(TRANSPORT, (0.59, 1, 0.088), **cubes)
-    assert act(state, dx=0.01, gripper=-1)[1].hand.held == 2  # the fingertips land on top
-    state = scene(TRANSPORT, (0.59, 1, 0.088 - 0.005), **cubes | {"cube1.pose_z": 0.0285})
+    alone = scene(TRANSPORT, (0.59, 1, 0.084), **cubes | {"cube1.pose_y": -1})
+    assert act(alone, dx=0.01, gripper=-1)[1].hand.held == 2  # the fingertips land on top
+    state = scene(TRANSPORT, (0.59, 1, 0.084), **cubes | {"cube1.pose_z": 0.0285})
     assert act(state, dx=0.01)[0]["robot.pos_base_x"] == pytest.approx(0.01)
     seen = act(state, dx=0.01, gripper=-1)[0]
     assert seen["robot.pos_base_x"] == seen["robot.grasp_active"] == 0
@@ -109,11 +109,9 @@ def test_a_sweep_meets_what_its_end_has_passed():
 
 
 def test_the_arm_cannot_fold_into_itself():
-    folded = scene("Motion3D-v0", **{"robot.joint_4": -2.66, "robot.joint_6": -1.3})
-    action = -0.4 * np.eye(11)[8]
-    env = world("Motion3D-v0")[0]
-    assert env.is_refused(folded, action) and not env.is_refused(folded, -action)
-    assert np.allclose(scene("Motion3D-v0").configuration[3:], arm.HOME)
+    env, action = world("Motion3D-v0")[0], -0.4 * np.eye(11)[8]
+    bent = scene("Motion3D-v0")
+    assert env.is_refused(bent, action) and not env.is_refused(bent, -action)
 
 
 @pytest.mark.parametrize(

@@ -34,7 +34,7 @@ def random_play(env):
 
 
 @pytest.mark.parametrize(
-    "name", ["sokoban", "unlock-local", "Tow", pytest.param("Thaw", marks=slow)]
+    "name", ["sokoban", "Tow", *(pytest.param(x, marks=slow) for x in ("unlock-local", "Thaw"))]
 )
 def test_a_game_is_learned_exactly_and_solved_through_its_model(name):
     agent = learned(name)

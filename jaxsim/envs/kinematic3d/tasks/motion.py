@@ -13,7 +13,7 @@ from jaxsim.envs.kinematic3d.task import FREE, POINT, SCENERY, Part, Task, Thing
 from jaxsim.geometry.solids import box
 
 _SHOULDER = np.array([arm.MOUNT[0], 0, arm.MOUNT[2] + 0.28481], np.float32)
-_HAND, _STRETCHED, _FOLDED = 0.287455, 0.7355, 0.204  # from the wrist to the tool, and the shoulder
+_UPPER_ARM, _FOREARM, _HAND = 0.42076, 0.31436, 0.287455
 
 # KinDER's room is a scanned mesh. These are its walls, as x and y from and to, and their height.
 _ROOM = [
@@ -52,8 +52,14 @@ class Motion(Task):
                 (np.array([0.12, 0.1, 0.4], np.float32), np.array([0.62, 0.9, 0.9], np.float32)),
             )
             # The arm must be able to reach it from home, with the tool pointing up.
-            span = jnp.linalg.norm(point - np.array([0, 0, _HAND], np.float32) - _SHOULDER)
-            return point, (span > _FOLDED) & (span < _STRETCHED)
+            wrist = point - np.array([0, 0, _HAND], np.float32) - _SHOULDER
+            span = jnp.linalg.norm(wrist)
+            elbow = jnp.arccos(
+                (span**2 - _UPPER_ARM**2 - _FOREARM**2) / (2 * _UPPER_ARM * _FOREARM)
+            )
+            slack = jnp.arccos((span**2 + _FOREARM**2 - _UPPER_ARM**2) / (2 * span * _FOREARM))
+            bend = jnp.arccos(wrist[2] / span) - slack
+            return point, (elbow <= arm.LIMITS[3]) & (bend <= arm.LIMITS[5])  # NaN if too far
 
         return cuboid(first_valid(key, propose, 3), (0, 0, 0))[None]
 
