@@ -18,6 +18,7 @@ from baselines import worldmodel
 from baselines.worldmodel.checking import mistakes
 from jaxsim.bench.report import note_result
 from jaxsim.bench.sweep import sweep
+from jaxsim.envs.babyai.state import BOX, COLOURS, KEY, encode
 
 RESULTS = Path(__file__).parent / "results"
 # Larger than the practice levels, which are 7 by 7, or 9 by 9 in BabyAI.
@@ -32,7 +33,14 @@ def _transitions(game: worldmodel.Game) -> jaxsim.Batch:
     env, params = game.trial, game.trial.default_params
     policy = Clumsy(baselines.solver(env, params), baselines.random_policy(env, params))
     key = jax.random.key(1)
-    return jaxsim.rollout(env, params, policy, key, num_envs=WORLDS, num_steps=STEPS, keep="state")
+    batch = jaxsim.rollout(env, params, policy, key, num_envs=WORLDS, num_steps=STEPS, keep="state")
+    if not game.schema.has_hand:
+        return batch
+    # The bot never tries a lock with anything but its key, so change what half the worlds hold.
+    rng, held = np.random.default_rng(0), np.array(batch.state.carrying)
+    shape = held[:, ::2].shape
+    held[:, ::2] = encode(rng.integers(KEY, BOX + 1, shape), rng.integers(len(COLOURS), size=shape))
+    return batch.replace(state=batch.state.replace(carrying=jax.device_put(held)))
 
 
 def exact(games: tuple[str, ...], seeds: int = 100) -> None:

@@ -34,7 +34,7 @@ _CLASSES = [_GO_TO if id.startswith("BabyAI") else id for id in representatives(
 _FIRSTS = list({type(jaxsim.make(id)[0]).__module__: id for id in reversed(_CLASSES)}.values())
 FAMILIES, PLAYED, IDS = _FIRSTS, _FIRSTS + _MECHANICS, _CLASSES + _MECHANICS
 # These take a minute or more to run one operation at a time, or to compile once more.
-LARGE = ("Arena", "Emberwake", "BabyAI", "Motion3D")
+LARGE = ("Arena", "Emberwake", "BabyAI", "Motion3D", "Sokoban")
 UNPLAYED = ("Arena-v0-both",)  # it only joins two observations that are played
 if THOROUGH:
     IDS = PLAYED = FAMILIES = jaxsim.registered()

@@ -190,7 +190,7 @@ def test_the_watch_on_draws_sees_a_reused_key(monkeypatch):
     assert repeated_draws(monkeypatch, lambda: (random.uniform(KEY), random.below(KEY, 3)))
 
 
-def test_no_key_is_used_twice(case, small, own_rules, monkeypatch):
+def test_no_key_is_used_twice(case, small, own_family, monkeypatch):
     first_keys, keys, actions = contract.inputs(case.env, case.params)
     params = case.params.replace(max_steps_in_episode=1)
 

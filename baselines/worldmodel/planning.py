@@ -127,7 +127,9 @@ class Planner:
             met = step.won | holds(step) & ~step.ended & np.isfinite(left)
             return Verdict(_GREED * left, np.where(met, left - 1e6, np.inf))
 
-        found = search(self.tables, now, assess, budget, (self.game, self.state))
+        # With a hand, the places to drop things multiply the situations, and seldom matter.
+        local = self.model.schema.has_hand
+        found = search(self.tables, now, assess, budget, (self.game, self.state), local)
         return found and (found[0], found[1].after, bool(found[1].won))
 
     def _walking(self, towards: np.ndarray) -> Callable[[Prediction], np.ndarray]:

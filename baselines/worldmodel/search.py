@@ -12,7 +12,7 @@ from jax import Array
 
 from baselines.worldmodel.dynamics import Prediction, Tables, predict
 from baselines.worldmodel.games import Game
-from baselines.worldmodel.situations import HAND, NARROW, Situation
+from baselines.worldmodel.situations import HAND, NARROW, Situation, look
 from jaxsim.core import random
 
 BATCH = 64
@@ -39,7 +39,7 @@ def search(
     """Actions, and the last one's prediction; or None if `budget` situations hold no way to finish.
 
     `mission` is a game and a state that says what wins. If `local`, situations count as one when
-    they were reached alike, whatever lies out of sight. That is far quicker, and may miss a way.
+    they look alike from the avatar. That is far quicker, and may miss a way.
     """
     game, state = mission or (None, None)
     actions = len(tables.schema.actions)
@@ -112,9 +112,10 @@ def _expand(
             won = game.judge(step.after, state)[0]
             step = step._replace(ended=won, won=won)
         grid, *rest = step.after
-        words = jnp.append(step.context[HAND:NARROW] if local else grid, jnp.int32(rest)).astype(
-            jnp.uint32
-        )
+        words = jnp.append(
+            look(tables.schema, step.after, action, NARROW)[0][HAND:] if local else grid,
+            jnp.int32(rest),
+        ).astype(jnp.uint32)
         weights = np.random.default_rng(0).integers(2**32, size=(2, len(words)), dtype=np.uint32)
         return step, jnp.sum(random.mix(words + weights), axis=1, dtype=jnp.uint32)
 

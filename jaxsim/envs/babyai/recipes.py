@@ -16,7 +16,7 @@ from jaxsim.envs.babyai.language import GO, NO_CLAUSE, OPEN, PICK, PUT, Sentence
 from jaxsim.envs.babyai.state import BALL, BOX, DOOR, KEY, LOCKED, colour_of, encode, kind_of
 from jaxsim.geometry.grids import EAST, NORTH, WEST
 
-_SIDES = np.arange(4)
+_SIDES = np.arange(4, dtype=np.int32)
 _MIDDLE = 4  # of nine rooms
 
 

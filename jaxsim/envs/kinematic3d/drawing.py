@@ -15,7 +15,7 @@ from jaxsim.render.camera import Camera, Capsules, Scene, photograph
 
 _BACKDROP = 0xE4EBF2, 0xD8CDB4, 0xCDC1A6
 _CHASSIS, _ARM, _OPEN, _HOLDING, _TARGET = 0x4A5568, 0xF4F4F0, 0x3A4252, 0xE07B20, 0xD0452F
-_Y_UP = np.array([0, 2, 1])  # the camera's axes, from ours
+_Y_UP = np.array([0, 2, 1], np.int32)  # the camera's axes, from ours
 
 
 def _camera(task: Task) -> Camera:
