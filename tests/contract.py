@@ -35,7 +35,7 @@ _FIRSTS = list({type(jaxsim.make(id)[0]).__module__: id for id in reversed(_CLAS
 FAMILIES, PLAYED, IDS = _FIRSTS, _FIRSTS + _MECHANICS, _CLASSES + _MECHANICS
 # These take a minute or more to run one operation at a time, or to compile once more.
 LARGE = ("Arena", "Emberwake", "BabyAI", "Motion3D", "Sokoban")
-UNPLAYED = ("Arena-v0-both",)  # it only joins two observations that are played
+UNPLAYED = ("Arena-v0-both", "BabyAI-GoToLocal-v0-grid")  # they are much like others that are
 if THOROUGH:
     IDS = PLAYED = FAMILIES = jaxsim.registered()
     LARGE = UNPLAYED = ()

@@ -97,7 +97,7 @@ def test_a_repeat_gives_the_same_bits(case, thorough):
     assert_same(contract.play_batch(*contract.make(case.name)), case.results)
 
 
-def test_a_new_process_gives_the_same_bits(case):
+def test_a_new_process_gives_the_same_bits(case, small):
     if case.name not in contract.FAMILIES:
         pytest.skip("one id of each family stands in, unless JAXSIM_TEST_ALL is set")
     command = [sys.executable, contract.__file__, case.name]

@@ -1,9 +1,10 @@
 import re
 
 import pytest
-from support import ROOT
+from support import ROOT, slow
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+QUICK = "README", "interface", "ppo", "kinematic3d", "worldmodels"
 
 
 def test_links_lead_somewhere():
@@ -12,9 +13,14 @@ def test_links_lead_somewhere():
             assert (page.parent / link).exists(), f"{page.name}: {link}"
 
 
-@pytest.mark.parametrize(
-    "page", [x for x in PAGES if "```python" in x.read_text("utf-8")], ids=lambda x: x.name
-)
+EXAMPLES = [
+    pytest.param(page, id=page.name, marks=() if page.stem in QUICK else slow)
+    for page in PAGES
+    if "```python" in page.read_text(encoding="utf-8")
+]
+
+
+@pytest.mark.parametrize("page", EXAMPLES)
 def test_the_examples_run(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     blocks = re.findall(r"```python\n(.*?)```", page.read_text(encoding="utf-8"), re.S)

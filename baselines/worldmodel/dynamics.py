@@ -1,5 +1,6 @@
 """A model as arrays of fixed shapes, and its step. Only a wider window needs a new compile."""
 
+import functools
 from typing import Any, NamedTuple
 
 import jax
@@ -31,7 +32,7 @@ from baselines.worldmodel.situations import (
     trial_keys,
     trial_table,
 )
-from jaxsim.core import cells, fusion
+from jaxsim.core import cells, fusion, slots
 
 _NO_CELL = Pattern(0, 1)
 _EVERY_CELL = Pattern(0, 0)
@@ -107,8 +108,9 @@ def predict(tables: Tables, now: Situation, action: Array) -> Prediction:
     new = fusion.once(old & kept | given | theirs & copied)
 
     grid, numbers = now.grid.ravel(), np.arange(now.grid.size, dtype=np.int16)
-    for place, flips in zip(places.astype(jnp.int16), (old ^ new)[1:], strict=True):
+    for place, flips in zip(*fusion.once((places.astype(jnp.int16), (old ^ new)[1:])), strict=True):
         grid ^= jnp.where(numbers == place, flips, 0)
+    grid = fusion.once(grid)
     cell = jnp.sum(places * (goes == np.arange(len(places))), dtype=jnp.int32)
     cell = jnp.where(now.cell == GONE, GONE, jnp.maximum(cell, GONE))
     after = Situation(grid.reshape(now.grid.shape), cell, now.facing + turns & 3, new[0])
@@ -116,11 +118,15 @@ def predict(tables: Tables, now: Situation, action: Array) -> Prediction:
     def matches(patterns: Array, codes: Array) -> Array:
         return codes & patterns[:, :1] == patterns[:, 1:]
 
-    more = matches(tables.paid, new[1:]).astype(jnp.float32) - matches(tables.paid, old[1:])
-    ends = jnp.append(~matches(tables.ending, grid).any(1), tables.loss_ends & (cell == GONE))
-    bonus = jnp.sum(ends * tables.ending_rewards)
-    reward = cells.look_up(tables.rewards, rule) + jnp.sum(more * tables.pay[:, None]) + bonus
-    return Prediction(after, reward, ends.any(), bonus > 0, context)
+    change = matches(tables.paid, new[1:]).astype(jnp.int32) - matches(tables.paid, old[1:])
+    more = jnp.sum(change, axis=1, dtype=jnp.int32).astype(jnp.float32)
+    # Runs of 32 cells vectorize. The last overlaps the one before it.
+    runs = (grid[max(min(i, len(grid) - 32), 0) :][:32] for i in range(0, len(grid), 32))
+    left = functools.reduce(jnp.logical_or, (matches(tables.ending, run) for run in runs))
+    ends = *(slots.union(left.astype(jnp.uint8)) == 0), tables.loss_ends & (cell == GONE)
+    bonus: Any = sum(end * reward for end, reward in zip(ends, tables.ending_rewards, strict=True))
+    reward = cells.look_up(tables.rewards, rule) + sum(more * tables.pay) + bonus
+    return Prediction(after, reward, functools.reduce(jnp.logical_or, ends), bonus > 0, context)
 
 
 def relevance(model: Model) -> np.ndarray:

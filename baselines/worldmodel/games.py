@@ -9,7 +9,7 @@ from jax import Array
 
 import jaxsim
 from baselines.worldmodel.situations import FACING, GONE, NOWHERE, Field, Schema, Situation
-from jaxsim.core import cells
+from jaxsim.core import cells, fusion
 from jaxsim.core.errors import check_choice
 from jaxsim.envs.babyai import rules as babyai_rules
 from jaxsim.envs.babyai import state as babyai
@@ -67,12 +67,11 @@ class Blocks(Game):
         return Situation(grid, cell, jnp.int32(0), jnp.uint8(0))
 
     def decode(self, now: Situation, like: blocks.BlocksState) -> blocks.BlocksState:
-        tiles = (
-            now.grid if self.trial.game.pushes else jnp.where(now.grid & 2, blocks.TRAP, now.grid)
-        )
-        cell, lost = now.cell.astype(jnp.int16), now.cell == GONE
-        tiles += np.uint8(blocks.AVATAR) * (grids.numbers(tiles.shape) == cell)
-        return like.replace(grid=jnp.where(now.grid >= 4, blocks.WALL, tiles), cell=cell, lost=lost)
+        codes, cell = now.grid.ravel(), fusion.once(now.cell.astype(jnp.int16))
+        tiles = codes if self.trial.game.pushes else jnp.where(codes & 2, blocks.TRAP, codes)
+        tiles += np.uint8(blocks.AVATAR) * (grids.numbers(now.grid.shape).ravel() == cell)
+        tiles = fusion.once(jnp.where(codes >= 4, blocks.WALL, tiles))
+        return like.replace(grid=tiles.reshape(now.grid.shape), cell=cell, lost=now.cell == GONE)
 
 
 def _from_babyai(code: Array) -> Array:

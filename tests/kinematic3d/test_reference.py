@@ -39,11 +39,15 @@ def test_features_and_actions_are_the_references():
     "id",
     [
         "Motion3D-v0",
-        "Obstruction3D-o2-v0",
         "Transport3D-o2-strict-v0",
         *(
             pytest.param(id, marks=slow)
-            for id in ("BaseMotion3D-v0", "KinematicShelf3D-o10-strict-v0", "Packing3D-p3-v0")
+            for id in (
+                "BaseMotion3D-v0",
+                "Obstruction3D-o2-v0",
+                "KinematicShelf3D-o10-strict-v0",
+                "Packing3D-p3-v0",
+            )
         ),
     ],
 )
