@@ -29,6 +29,10 @@ bench: $(VENV)/.ready-peers .venv-kinder/.installed .venv-envpool/.installed
 	$(BIN)/python benchmarks/steps_per_second.py BabyAI-GoToLocal-v0 BabyAI-BossLevel-v0 \
 		"Sokoban-v0 $(BOXOBAN)" Sokoban-v0 Labyrinth-v0 --peers --batches 256 1024 4096 \
 		--json benchmarks/results/steps-grids.json
+	$(BIN)/python benchmarks/steps_per_second.py BaseMotion3D-v0 KinematicShelf3D-o5-v0 \
+		Transport3D-o2-v0 --peers --batches 512 --json benchmarks/results/steps-kinematic3d.json
+	$(BIN)/python benchmarks/steps_per_second.py Obstruction3D-o4-v0 Packing3D-p3-v0 --peers \
+		--batches 64 --rounds 1 --json benchmarks/results/steps-kinematic3d-swept.json
 	$(BIN)/python benchmarks/emberwake.py speed
 
 # kindergarden needs a NumPy that is too old for JAX, and EnvPool takes nearly a gigabyte.
