@@ -122,7 +122,7 @@ def main(
     results: dict[str, Any] = {}
     percentiles: dict[str, Any] = {}
     with Worker.kinder(kinder_python) as kinder:
-        for id in (id for id in jaxsim.registered() if "2D" in id):
+        for id in (id for id in jaxsim.registered() if "2D-" in id):
             env, params = jaxsim.make(id)
             theirs = measures(env, kinder.call("resets", id, resets))
             percentiles[id] = np.percentile(theirs, PERCENTILES, axis=0).astype(np.float32)

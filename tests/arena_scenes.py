@@ -153,7 +153,7 @@ SCENES = {
     "crowd": (
         NOOP,
         arena(
-            *[item("Wall", size=(9, 2, 9), yaw=-1)] * 20,
+            *[item("Wall", size=(9, 2, 9), yaw=-1)] * 36,
             wall(20, 20, (9, 2, 9)),
             item("GoodGoal", size=2),
         ),

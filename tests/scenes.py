@@ -9,7 +9,7 @@ from support import KEY, ROOT
 import jaxsim
 from jaxsim.core.registry import lookup
 
-IDS = [id for id in jaxsim.registered() if "2D" in id]
+IDS = [id for id in jaxsim.registered() if "2D-" in id]
 CONFIGS = [name for id in IDS for name in lookup(id).aliases]
 TRACES = ROOT.parent / "shared" / "data" / "kinder"
 

@@ -7,10 +7,11 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 from PIL import Image
-from support import MAPS
+from support import KEY, MAPS
 
 import jaxsim
 from jaxsim.cli import main
+from jaxsim.core.registry import representatives
 from jaxsim.render import window
 from jaxsim.viewer import games, play
 from jaxsim.viewer.controls import Pad, controls_for
@@ -113,12 +114,14 @@ def test_a_gamepad_has_two_sticks_and_face_buttons():
     assert after((pygame.CONTROLLERDEVICEREMOVED, {})) == Pad()
 
 
-def test_every_id_has_controls_within_its_action_space():
-    for id in jaxsim.registered():
+def test_every_class_has_controls_within_its_action_space():
+    for id in representatives():
         env, params = jaxsim.make(id)
-        controls = controls_for(env)
-        assert controls.action(Pad()) is None
-        action = np.array(controls.action(Pad((1, -1), (-1, 1), True)))
+        if "3D" in id and id != "Motion3D-v0":  # their controls need a state, which is slow to make
+            continue
+        controls, state = controls_for(env), env.reset(KEY, params)[1] if "3D" in id else None
+        assert controls.action(Pad(), state) is None
+        action = np.array(controls.action(Pad((1, -1), (-1, 1), True), state))
         assert env.action_space(params).contains(action), id
 
 

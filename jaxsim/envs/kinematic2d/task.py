@@ -60,11 +60,11 @@ class Task:
     @cached_property
     def solid_owners(self) -> np.ndarray:
         """For each solid, the thing that it is or is part of."""
-        return np.flatnonzero([thing.layer != NONE for thing in self.layout.things])
+        return np.flatnonzero([thing.layer != NONE for thing in self.layout.things]).astype("int32")
 
     @cached_property
     def mark_owners(self) -> np.ndarray:
-        return np.flatnonzero([thing.layer == NONE for thing in self.layout.things])
+        return np.flatnonzero([thing.layer == NONE for thing in self.layout.things]).astype("int32")
 
     @cached_property
     def movable(self) -> np.ndarray:
