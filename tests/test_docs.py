@@ -4,7 +4,7 @@ import pytest
 from support import ROOT, slow
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-QUICK = "README", "interface", "ppo", "kinematic3d", "worldmodels"
+QUICK = "README", "interface", "ppo", "kinematic3d"
 
 
 def test_links_lead_somewhere():

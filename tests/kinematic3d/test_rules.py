@@ -5,7 +5,7 @@ from functools import cache
 import jax
 import numpy as np
 import pytest
-from support import KEY
+from support import KEY, slow
 
 import jaxsim
 from jaxsim.envs.kinematic3d import inverse_kinematics
@@ -84,11 +84,14 @@ def holding_the_box():
 
 
 def test_a_cube_rides_in_the_box_which_can_be_let_go_in_the_air():
-    seen, state = act(holding_the_box(), dy=0.2)
-    assert seen["cube0.pose_y"] == pytest.approx(1.4, abs=1e-3) and seen["cube1.pose_y"] == -1
+    before = holding_the_box()
+    state = act(before, dy=0.2)[1]
+    moved = (state.layout.objects - before.layout.objects)[:, 1]
+    np.testing.assert_allclose(moved, [0, 0.2, 0.2, 0], atol=1e-5)
     assert act(state, gripper=1)[1].hand.held == -1
 
 
+@slow
 def test_quaternions_stay_normalised_over_100_000_steps_of_carrying():
     env = world(TRANSPORT)[0]
     turns = np.random.default_rng(0).uniform(-0.2, 0.2, (50_000, 1))

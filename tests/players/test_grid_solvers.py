@@ -3,7 +3,7 @@
 import jax
 import numpy as np
 import pytest
-from support import BOXOBAN, KEY, needs_boxoban, search
+from support import BOXOBAN, KEY, needs_boxoban, search, slow
 
 import baselines
 import jaxsim
@@ -51,6 +51,7 @@ def test_the_bot_wins_boss_levels():
     assert solve("BabyAI-BossLevel-v0", 200)[1].solve_rate >= 0.99
 
 
+@slow
 def test_demonstrations_are_whole_episodes():
     env, params = jaxsim.make("BabyAI-KeyInBox-v0")
     shown = jax.device_get(

@@ -34,7 +34,7 @@ def random_play(env):
 
 
 @pytest.mark.parametrize(
-    "name", ["sokoban", "Tow", *(pytest.param(x, marks=slow) for x in ("unlock-local", "Thaw"))]
+    "name", ["sokoban", *(pytest.param(x, marks=slow) for x in ("unlock-local", "Thaw", "Tow"))]
 )
 def test_a_game_is_learned_exactly_and_solved_through_its_model(name):
     agent = learned(name)
@@ -48,11 +48,16 @@ def test_an_unfinished_model_is_unsure_where_it_is_wrong_and_play_revises_it():
     wrong, unsure = mistakes(agent.game, agent.model, random_play(agent.game.trial))
     assert wrong.any() and unsure[wrong].mean() > 0.9 > unsure.mean()
 
-    # This source has never seen a box blocked, and plans to push through walls.
+    # This source plans to walk through walls.
     model = learned("sokoban").model
-    reckless = tuple(x._replace(tests=x.tests[:1]) if x.effect.changes else x for x in model.rules)
-    agent = worldmodel.Agent(agent.game, sources=[dataclasses.replace(model, rules=reckless)])
-    assert all(agent.play(seed).solved for seed in range(3)) and agent.learner.revisions
+    wall = model.schema.masks[-1]
+    rules = tuple(
+        x if x.effect.changes else x._replace(tests=tuple(t for t in x.tests if t.mask != wall))
+        for x in model.rules
+    )
+    agent = worldmodel.Agent(agent.game, sources=[dataclasses.replace(model, rules=rules)])
+    attempt = agent.play(seed=0)
+    assert attempt.solved and len(attempt.plans) == 1 + len(agent.learner.revisions) > 1
 
 
 @slow

@@ -69,9 +69,6 @@ def _inverse(pose: Array, start: Array, base: Array, base_z: Array) -> tuple[Arr
         jacobian = jnp.hstack([jnp.cross(axes, tool[3] - points[:, 0]), axes])
         twist = frames.to_pose(frames.compose(goal, frames.invert(tool)))[3:]
         error = jnp.concatenate([goal[3] - tool[3], twist[:3] * jnp.where(twist[3] < 0, -2, 2)])
-        # A joint that is pressed against its limit is left out, so that the others make up for it.
-        pressed = (abs(joints) >= arm.LIMITS) & (joints * jnp.sum(jacobian * error, axis=1) > 0)
-        jacobian = jnp.where(pressed[:, None], 0, jacobian)
         # Damped least squares. Damping by the error's size keeps steps short while it is large.
         square = jnp.sum(jacobian[:, None] * jacobian[..., None], axis=0)
         square += (0.02 * jnp.sum(error**2) + 1e-5) * np.eye(6, dtype=np.float32)
