@@ -1,20 +1,24 @@
 """Score a policy on whole episodes, and film one."""
 
+import itertools
 from collections.abc import Iterator
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 from flax import struct
 from jax import Array, lax
 
-from jaxsim.core import random
+from jaxsim.core import episodes, random
 from jaxsim.core.errors import check_int
-from jaxsim.core.masked import select, update_where
+from jaxsim.core.masked import update_where
 from jaxsim.core.policy import as_argument
-from jaxsim.core.rollout import begin_episode, succeeded
+from jaxsim.core.sharding import COPIED, Devices, Shards
 from jaxsim.core.statistics import Tally
+from jaxsim.render.video import steps_per_frame, write_video
 
 MAX_EPISODES = 100_000_000
 
@@ -28,23 +32,31 @@ class Evaluation(struct.PyTreeNode):
     steps: Array = struct.field(repr=False)  # int32 (num_episodes,)
     reads_state: bool = struct.field(pytree_node=False)  # whether the policy saw the true state
 
+    def summary(self) -> dict[str, Any]:
+        """As plain numbers."""
+        return {
+            "num_episodes": len(self.solved),
+            "num_solved": int(np.count_nonzero(self.solved)),
+            "solve_rate": float(np.asarray(self.solved).mean()),
+            "mean_reward": float(np.asarray(self.rewards, float).mean()),
+            "mean_steps": float(np.asarray(self.steps).mean()),
+            "reads_state": self.reads_state,
+        }
 
-class _Episode(struct.PyTreeNode):
-    obs: Any
-    state: Any
-    carry: Any
-    key: Array  # each step's keys come from this and the step's number
-    tally: Tally
-    solved: Array
-    ended: Array
 
+def evaluate(
+    env: Any, params: Any, policy: Any, key: Array, *, num_episodes: int, devices: Devices = None
+) -> Evaluation:
+    """Play `num_episodes` episodes to their end. Stored levels are played in turn.
 
-def evaluate(env: Any, params: Any, policy: Any, key: Array, *, num_episodes: int) -> Evaluation:
-    """Play `num_episodes` episodes to their end. Stored levels are played in turn."""
+    `key` is one key, or one for each episode. `devices` is as in `rollout`.
+    """
     num_episodes = check_int("num_episodes", num_episodes, 1, MAX_EPISODES)
+    if jax.eval_shape(jax.random.key_data, key).shape[:-1] not in ((), (num_episodes,)):
+        raise ValueError(f"Pass one key, or one for each of the {num_episodes:,} episodes.")
     # A policy that does not say is taken to use all that it is given.
-    reads_state = getattr(policy, "reads_state", True)
-    return _evaluate(env, num_episodes, reads_state, params, as_argument(policy), key)
+    fixed = env, Shards.of(devices), num_episodes, getattr(policy, "reads_state", True)
+    return _evaluate(*fixed, params, as_argument(policy), key)
 
 
 def film(
@@ -60,65 +72,72 @@ def film(
     yield env.render(now.state, params)
 
 
-@jax.jit(static_argnums=(0, 1, 2))
+def write_film(
+    path: Path, env: Any, params: Any, policy: Any, key: Array, lengths: dict[int, int]
+) -> None:
+    """Film episodes of an evaluation. `lengths` has each one's number, and the steps it took."""
+    every = steps_per_frame(path, sum(lengths.values()))
+    films = (film(env, params, policy, key, episode=i, every=every) for i in lengths)
+    write_video(path, itertools.chain.from_iterable(films), env.steps_per_second)
+
+
+@jax.jit(static_argnums=(0, 1, 2, 3))
 def _evaluate(
-    env: Any, num_episodes: int, reads_state: bool, params: Any, policy: Any, key: Array
+    env: Any, shards: Shards, num_episodes: int, reads_state: bool, *inputs: Any
 ) -> Evaluation:
-    # A world whose episode ends takes the next one, so that none waits long for the slowest.
-    most = 256 if jax.default_backend() == "cpu" else 16384
-    worlds = min(num_episodes, most, max(most // 8, num_episodes // 8))
-
-    def begin(_: _Episode, number: Array, params: Any, policy: Any, key: Array) -> _Episode:
-        return _begin(env, params, policy, key, number)
-
-    def play(now: _Episode, number: Array, starts: Array) -> _Episode:
-        now = update_where(starts, begin, now, number, params, policy, key, block=1)
-        return _step(env, params, policy, now)
-
-    def step(carry: tuple[Any, ...]) -> tuple[Any, ...]:
-        episodes, numbers, free, results = carry
-        taken = jnp.minimum(numbers.max() + jnp.cumsum(free, dtype=jnp.int32), num_episodes)
-        numbers = jnp.where(free, taken, numbers)
-        episodes = jax.vmap(play)(episodes, numbers, free & (numbers < num_episodes))
-        scores = episodes.solved, episodes.tally
-        results = jax.tree.map(lambda xs, x: xs.at[numbers].set(x, mode="drop"), results, scores)
-        return episodes, numbers, episodes.ended | (numbers == num_episodes), results
-
-    def goes_on(carry: tuple[Any, ...]) -> Array:
-        return ~carry[2].all() | (carry[1].max() < num_episodes - 1)
-
-    one = jax.eval_shape(partial(_begin, env), params, policy, key, jnp.int32(0))
-    blank = jax.tree.map(lambda x: jnp.zeros((worlds, *x.shape), x.dtype), one)
-    results = jnp.zeros(num_episodes, bool), Tally.zeros((num_episodes,))
-    start = blank, jnp.full(worlds, -1, jnp.int32), jnp.ones(worlds, bool), results
-    solved, tally = lax.while_loop(goes_on, step, start)[3]
+    scores = shards.map(partial(_play, env, shards, num_episodes), COPIED, COPIED)(*inputs)
+    solved, tally = jax.tree.map(lambda x: x[:num_episodes], scores)
     each = solved, tally.reward, tally.steps
     solve_rate, mean_reward, mean_steps = (jnp.mean(x, dtype=jnp.float32) for x in each)
     solve_rate = jnp.where(solved.all(), 1, solve_rate)  # n * (1 / n) can round below 1
     return Evaluation(solve_rate, mean_reward, mean_steps, *each, reads_state=reads_state)
 
 
-@jax.jit(static_argnums=0)
-def _begin(env: Any, params: Any, policy: Any, key: Array, number: Array) -> _Episode:
-    begin_key, play_key = random.split(random.fold_in(key, number))
-    stored = _is_ours(env) and getattr(params, "levels", None) is not None
-    obs, state, carry = begin_episode(env, params, policy, begin_key, number if stored else None)
-    return _Episode(obs, state, carry, play_key, Tally.zeros(), jnp.bool_(False), jnp.bool_(False))
+def _play(
+    env: Any, shards: Shards, total: int, params: Any, policy: Any, key: Array
+) -> tuple[Array, Tally]:
+    """Each device plays a run of the episodes. The last runs may be short, and are padded."""
+    room = -(-total // shards.count)
+    first = room * shards.index()
+    count = jnp.clip(jnp.int32(total - first), 0, room)
+    # A world whose episode ends takes the next one, so that none waits long for the slowest.
+    most = 256 if jax.default_backend() == "cpu" else 16384
+    worlds = min(room, most, max(most // 8, room // 8))
+
+    def begin(
+        _: episodes.Episode, number: Array, params: Any, policy: Any, key: Array
+    ) -> episodes.Episode:
+        return _begin(env, params, policy, key, number)
+
+    def play(now: episodes.Episode, number: Array, starts: Array) -> episodes.Episode:
+        now = update_where(starts, begin, now, first + number, params, policy, key, block=1)
+        return _step(env, params, policy, now)
+
+    def step(carry: tuple[Any, ...]) -> tuple[Any, ...]:
+        playing, numbers, free, results = carry
+        taken = jnp.minimum(numbers.max() + jnp.cumsum(free, dtype=jnp.int32), count)
+        numbers = jnp.where(free, taken, numbers)
+        playing = jax.vmap(play)(playing, numbers, free & (numbers < count))
+        scores = playing.solved, playing.tally
+        results = jax.tree.map(lambda xs, x: xs.at[numbers].set(x, mode="drop"), results, scores)
+        return playing, numbers, playing.ended | (numbers == count), results
+
+    def goes_on(carry: tuple[Any, ...]) -> Array:
+        return ~carry[2].all() | (carry[1].max() < count - 1)
+
+    one = jax.eval_shape(partial(_begin, env), params, policy, key, jnp.int32(0))
+    blank = jax.tree.map(lambda x: jnp.zeros((worlds, *x.shape), x.dtype), one)
+    results = jnp.zeros(room, bool), Tally.zeros((room,))
+    start = blank, jnp.full(worlds, -1, jnp.int32), jnp.ones(worlds, bool), results
+    return shards.join(lax.while_loop(goes_on, step, start)[3])
 
 
 @jax.jit(static_argnums=0)
-def _step(env: Any, params: Any, policy: Any, now: _Episode) -> _Episode:
-    """One step. After the end the world runs on, which is cheap, and the score stands still."""
-    act_key, step_key = random.split(random.fold_in(now.key, now.tally.steps))
-    carry, action = policy.act(now.carry, act_key, now.obs, now.state)
-    step = env.advance if _is_ours(env) else env.step
-    obs, state, reward, terminated, truncated, info = step(step_key, now.state, action, params)
-    score = now.tally.add(reward), succeeded(info), terminated | truncated
-    old_score = now.tally, now.solved, now.ended
-    score = select(now.ended, old_score, score)
-    return _Episode(obs, state, carry, now.key, *score)
+def _begin(env: Any, params: Any, policy: Any, key: Array, number: Array) -> episodes.Episode:
+    words = jax.random.key_data(key)
+    key = random.fold_in(key, number) if words.ndim == 1 else random.wrap(words[number])
+    stored = episodes.is_ours(env) and getattr(params, "levels", None) is not None
+    return episodes.start(env, params, policy, key, number if stored else None)
 
 
-def _is_ours(env: Any) -> bool:
-    # Ask the class, since other libraries' wrappers pass unknown attributes straight through.
-    return hasattr(type(env), "advance")
+_step = jax.jit(episodes.play, static_argnums=0)

@@ -22,7 +22,6 @@ from jaxsim import cli
 from jaxsim.bench.outside import ENVPOOL_PYTHON
 from jaxsim.bench.report import load_results, note_result
 from jaxsim.cli import categories
-from jaxsim.cli.common import summarize
 from jaxsim.cli.evaluate import ARENA, ARENA_RAYS
 from jaxsim.envs.arena import files
 from jaxsim.envs.arena.state import FORWARD
@@ -87,7 +86,7 @@ def _score(name: str, player: Any, options: dict[str, Any], folder: Path, pool: 
         env, params = jaxsim.make(ARENA, **options, **source)
         policy, count = player(env, params), len(params.levels.number)
         score = baselines.evaluate(env, params, policy, jax.random.key(1), num_episodes=count)
-        result = summarize(score) | {"categories": categories.rates(env, params, score)}
+        result = score.summary() | {"categories": categories.rates(env, params, score)}
         _note(f"{name}, {arenas}", result | {"seconds": time.perf_counter() - began})
     results = load_results(RESULTS / "arena.json")
     names = "solver", "explorer", "ppo", "braitenberg"

@@ -19,8 +19,8 @@ import tyro
 from cartpole_sides import ENV, PARAMS, Ours, Rates, Rejax, Shape
 
 import baselines
-from jaxsim.bench.report import describe_machine
 from jaxsim.core.files import write_text
+from jaxsim.core.machine import describe_machine
 from jaxsim.wrappers import with_lazy_reset
 
 RESULTS = Path(__file__).parent / "results"

@@ -40,7 +40,7 @@ class Ours:
 
     def advance(self, rates: Rates, state: Any, updates: int) -> Any:
         stop = state.updates + updates
-        return training.train_until(ENV, PARAMS, self._config(rates), state, stop)[0]
+        return training.train_until(ENV, PARAMS, self._config(rates), state, stop)
 
     def policy(self, state: Any) -> jaxsim.Policy:
         return state.policy

@@ -11,7 +11,7 @@ import baselines
 import jaxsim
 from baselines import ppo
 from jaxsim.bench.report import load_results, save_results
-from jaxsim.cli.common import show, show_scores, summarize
+from jaxsim.cli.common import show, show_scores
 from jaxsim.core.registry import matching
 
 OWN_SCRIPTS = "Emberwake", "Arena", "BabyAI"  # skipped, but for those in TRAINED
@@ -43,7 +43,7 @@ def score(id: str, train: bool, random: bool, seed: int) -> dict[str, Any]:
     }
     show(f"{id} {result.get('training', '')}")
     show_scores(scores)
-    return result | {"scores": {name: summarize(each) for name, each in scores.items()}}
+    return result | {"scores": {name: each.summary() for name, each in scores.items()}}
 
 
 def main(

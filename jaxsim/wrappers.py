@@ -10,7 +10,7 @@ from flax import struct
 from jax import Array, lax
 
 from jaxsim.core import random
-from jaxsim.core.environment import Box, Environment, Params, Step, has_standard_step
+from jaxsim.core.environment import Box, Environment, Info, Params, Step, has_standard_step
 from jaxsim.core.errors import check_int
 from jaxsim.core.policy import unwrap
 from jaxsim.core.statistics import CLIP, Moments, Tally
@@ -88,6 +88,9 @@ class Wrapper(Environment[WrappedState]):
 
     def render(self, state: WrappedState, params: Params | None = None) -> Array:
         return self.env.render(state.inner, params)
+
+    def describe(self, state: WrappedState) -> Info:
+        return self.env.describe(state.inner) if isinstance(self.env, Environment) else {}
 
     def action_space(self, params: Params) -> Any:
         return self.env.action_space(params)

@@ -1,14 +1,33 @@
-"""The cases that wait for JAXSIM_TEST_ALL, besides the tests marked `slow`."""
+"""How the tests are compiled. These settings reach the processes that tests start, too."""
 
+import os
 import re
+import tempfile
+from importlib import metadata
 
-from support import slow
+import pytest
 
-# These compile or train for longest.
+# Nearly all of a test's time goes on compiling, so the default run asks less of LLVM.
+if not os.environ.get("JAXSIM_TEST_ALL"):
+    _flags = ["--xla_backend_optimization_level=1"]
+    if metadata.version("jaxlib").startswith("0.10."):
+        _flags.append("--xla_cpu_use_fusion_emitters=false")
+    os.environ.setdefault("XLA_FLAGS", " ".join(_flags))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_compile_cache():
+    """Commands keep compiled code here, and not in the user's own cache."""
+    with tempfile.TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patch:
+        patch.setenv("JAX_COMPILATION_CACHE_DIR", folder)
+        yield
+
+
+# These compile or train for longest, and wait for JAXSIM_TEST_ALL like the tests marked `slow`.
 SLOW_CASES = re.compile(
     "|".join(
         [
-            r"test_contract.*\[(Arena-v0|Emberwake-v0|Motion3D-v0|Motion2D-p3-v0)-pixels\]",
+            r"test_contract.*\[(Arena-v0|Emberwake-v0|Motion3D-v0|Motion2D-p3-v0)-pixels-",
             r"test_contract.*\[(BabyAI-MiniBoss|BabyAI-OpenDoor|Room-v0|Labyrinth-v0)",
             r"is_paid_for_progress\[(obstruction|cluttered|stick)",
             r"test_recorded_steps\[\w+2d_(easy|medium)\]",
@@ -23,6 +42,8 @@ SLOW_CASES = re.compile(
 
 
 def pytest_collection_modifyitems(items):
+    from support import slow  # it starts JAX, which must see the flags above
+
     for item in items:
         if SLOW_CASES.search(item.nodeid):
             item.add_marker(slow)

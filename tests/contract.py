@@ -1,21 +1,18 @@
-"""The cases of the contract test, and the short game that it plays in each.
+"""The cases of the contract test.
 
-Run as a script, it prints a digest of that game for the id that it is given.
+Run as a script, it prints a digest of the game of the id that it is given.
 """
 
-import hashlib
 import sys
-from functools import partial
+from functools import lru_cache, partial
 
-import jax
-import numpy as np
 from support import THOROUGH
 
 import jaxsim
 from jaxsim import wrappers
+from jaxsim.core.contract import Contract
 from jaxsim.core.registry import representatives
-
-WORLDS, STEPS, TIME_LIMIT = 12, 10, 3
+from jaxsim.core.trees import digest
 
 
 def _wrapped(wrapper, **options):
@@ -58,36 +55,10 @@ def _cases():
 CASES = _cases()
 
 
+@lru_cache(maxsize=2)
 def make(case):
-    env, params = CASES[case]()
-    return env, params.replace(max_steps_in_episode=TIME_LIMIT)
-
-
-def inputs(env, params, new_key=jax.random.key):
-    """Keys to reset with (WORLDS,), and keys and actions to step with (STEPS, WORLDS)."""
-    keys = jax.random.split(new_key(7), (STEPS + 1, WORLDS))
-    policy = jaxsim.random_policy(env, params)
-    draw = jax.vmap(jax.vmap(lambda key: policy.act((), key, None, None)[1]))
-    return keys[0], keys[1:], draw(jax.random.split(new_key(8), (STEPS, WORLDS)))
-
-
-def play(reset, step, params, first_key, keys, actions):
-    """What reset returned, and what each step returned."""
-    results = [reset(first_key, params)]
-    for key, action in zip(keys, actions, strict=True):
-        results.append(step(key, results[-1][1], action, params))
-    return jax.device_get(results)
-
-
-def play_batch(env, params, new_key=jax.random.key):
-    reset, step = jax.vmap(env.reset, (0, None)), jax.vmap(env.step, (0, 0, 0, None))
-    return play(reset, step, params, *inputs(env, params, new_key))
-
-
-def digest(results):
-    arrays = map(np.ascontiguousarray, jax.tree.leaves(results))
-    return hashlib.sha256(b"".join(array.tobytes() for array in arrays)).hexdigest()
+    return Contract(*CASES[case]())
 
 
 if __name__ == "__main__":
-    print(digest(play_batch(*make(sys.argv[1]))))
+    print(digest(make(sys.argv[1]).results))

@@ -10,7 +10,7 @@ from jax import Array, lax
 
 from baselines.ppo.policy import TrainedPolicy
 from jaxsim.core import random
-from jaxsim.core.rollout import succeeded
+from jaxsim.core.episodes import succeeded
 from jaxsim.core.statistics import Tally
 
 

@@ -49,14 +49,16 @@ class Config(struct.PyTreeNode):
     def num_updates(self) -> int:
         return -(-self.total_steps // self.steps_per_update)
 
-    def check(self) -> None:
+    def check(self, num_devices: int = 1) -> None:
         """Raise `ValueError` for a setting that cannot work. Traced values are let through."""
         for name in ("num_envs", "num_steps", "num_minibatches", "num_epochs"):
             check_int(name, getattr(self, name), 1)
         check_int("total_steps", self.total_steps, 1, self.steps_per_update * (2**31 - 1))
-        if self.num_envs % self.num_minibatches:
+        if self.num_envs % (self.num_minibatches * num_devices):
+            times = f" times the {num_devices} devices" if num_devices > 1 else ""
             raise ValueError(
-                f"num_minibatches ({self.num_minibatches}) must divide num_envs ({self.num_envs})."
+                f"num_minibatches ({self.num_minibatches}){times} must divide num_envs "
+                f"({self.num_envs})."
             )
         check_choice("network", self.network, NETWORKS)
         if not isinstance(self.hidden, tuple) or not self.hidden:

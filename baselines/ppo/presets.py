@@ -1,8 +1,13 @@
 """Settings that work, for each family and kind of observation."""
 
+import dataclasses
 from typing import Any
 
+import numpy as np
+
 from baselines.ppo.config import Config
+from baselines.ppo.spec import describe
+from jaxsim.core.errors import check_choice
 from jaxsim.envs.blocks.state import AVATAR
 from jaxsim.envs.maze.state import AGENT
 
@@ -83,3 +88,15 @@ def preset(env: Any) -> Config:
     if isinstance(env, Maze):
         return _MAZE_BY_OBS[str(env.obs)]
     return _KINEMATIC if isinstance(env, KinematicEnvironment) else Config()
+
+
+def configure(env: Any, params: Any, changes: dict[str, Any], num_devices: int = 1) -> Config:
+    """The preset with a user's changes, refused now if it cannot work."""
+    for name in changes:
+        check_choice("PPO setting", name, [field.name for field in dataclasses.fields(Config)])
+    config = preset(env).replace(**changes)
+    if isinstance(config.hidden, int | list):
+        config = config.replace(hidden=tuple(np.ravel(config.hidden).tolist()))
+    config.check(num_devices)
+    describe(env, params, config)
+    return config

@@ -15,6 +15,7 @@ import pydantic
 from baselines.ppo.policy import TrainedPolicy
 from baselines.ppo.spec import Spec
 from jaxsim.core.files import atomic_path
+from jaxsim.core.trees import by_name
 
 FORMAT = "jaxsim-ppo-policy"
 VERSION = 1
@@ -29,8 +30,8 @@ def save(path: str | PathLike[str], policy: TrainedPolicy) -> None:
         "normalize_obs": policy.obs_moments is not None,
         "greedy": policy.greedy,
     }
-    arrays = _by_name(policy)
-    if any(x.shape != arrays[name].shape for name, x in _by_name(_template(header)).items()):
+    arrays = by_name(policy)
+    if any(x.shape != arrays[name].shape for name, x in by_name(_template(header)).items()):
         raise ValueError("This is a batch of policies. Pick one with jax.tree.map, and save that.")
     with atomic_path(path) as scratch, scratch.open("wb") as file:
         np.savez(file, header=json.dumps(header), **arrays)
@@ -54,7 +55,7 @@ def _read(archive: Any) -> TrainedPolicy:
     if header["version"] != VERSION:
         raise ValueError(f"format version {header['version']} needs a newer jaxsim")
     template, leaves = _template(header), []
-    for name, wanted in _by_name(template).items():
+    for name, wanted in by_name(template).items():
         array = archive[name]
         if array.shape != wanted.shape:
             raise ValueError(f"{name} has shape {array.shape}, not {wanted.shape}")
@@ -68,8 +69,3 @@ def _template(header: dict[str, Any]) -> TrainedPolicy:
     return jax.eval_shape(
         lambda: TrainedPolicy.untrained(spec, jax.random.key(0), header["normalize_obs"])
     )
-
-
-def _by_name(policy: TrainedPolicy) -> dict[str, Any]:
-    pairs = jax.tree.leaves_with_path(policy)
-    return {jax.tree_util.keystr(path, simple=True, separator="/"): x for path, x in pairs}

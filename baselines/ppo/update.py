@@ -11,6 +11,7 @@ from jax import Array, lax
 from baselines.ppo.config import Config
 from baselines.ppo.policy import TrainedPolicy
 from jaxsim.core import random
+from jaxsim.core.sharding import Shards
 
 
 class Samples(struct.PyTreeNode):
@@ -38,6 +39,7 @@ def update(
     memory: Array,
     samples: Samples,
     key: Array,
+    shards: Shards,
 ) -> tuple[TrainedPolicy, Any]:
     """All the epochs of one update. `memory` is the network's, from before the first sample."""
     times = jnp.arange(config.num_steps)[:, None]
@@ -46,10 +48,11 @@ def update(
         weights, state = carry
         minibatch = jax.tree.map(lambda x: x[times, worlds], samples)
         gradient = jax.grad(_loss)(weights, policy, config, memory[worlds[0]], minibatch)
-        change, state = optimizer(config, rate).update(gradient, state)
+        change, state = optimizer(config, rate).update(shards.mean(gradient), state)
         return (optax.apply_updates(weights, change), state), None
 
-    plan = jax.vmap(lambda key: minibatches(config, key))(random.keys(key, config.num_epochs))
+    own = config.replace(num_envs=len(memory))  # this device's share
+    plan = jax.vmap(lambda key: minibatches(own, key))(random.keys(key, config.num_epochs))
     plan = plan.reshape(-1, *plan.shape[2:])
     (weights, optimizer_state), _ = lax.scan(descend, (policy.weights, optimizer_state), plan)
     return policy.replace(weights=weights), optimizer_state

@@ -2,7 +2,7 @@
 
 from baselines.worldmodel.agent import Agent
 from baselines.worldmodel.env import LearnedEnv
-from baselines.worldmodel.games import GAMES, MOVES, Game, game
+from baselines.worldmodel.games import GAMES, MOVES, Game, game, game_of
 from baselines.worldmodel.learner import Learner
 from baselines.worldmodel.model import Model, load, save
 from baselines.worldmodel.situations import Field, Schema, Situation
@@ -19,6 +19,7 @@ __all__ = [
     "Schema",
     "Situation",
     "game",
+    "game_of",
     "load",
     "save",
 ]

@@ -14,7 +14,7 @@ from baselines.worldmodel.planning import Plan, Planner, Solver
 from baselines.worldmodel.situations import Situation
 from jaxsim.core.errors import check_int
 from jaxsim.viewer import games as sittings
-from jaxsim.viewer.games import MAX_SEED, NO_TIME_LIMIT, Recording
+from jaxsim.viewer.games import NO_TIME_LIMIT, Recording
 
 # For each curiosity: the levels in a row with nothing to try, before it goes on to the next.
 _PATIENCE = 5, 30, 3, 5
@@ -45,7 +45,7 @@ class Agent:
         learner, stop = self.learner, self.learner.transitions + check_int("budget", budget, 0)
         curiosity, idle = exploring.NEW_CELL, 0
         while learner.transitions < stop and not learner.theory.beyond_it:
-            sitting = self._sit(self.game.practice, int(self._seeds.integers(MAX_SEED)))
+            sitting = self._sit(self.game.practice, int(self._seeds.integers(2**31 - 1)))
             now = self._see(sitting)
             actions = exploring.goal_trial(learner, now) if curiosity else []
             while not sitting.ended and learner.transitions < stop and not learner.theory.beyond_it:
@@ -63,10 +63,17 @@ class Agent:
                 curiosity, idle = curiosity + 1, 0
         return False
 
-    def play(self, seed: int, solve: Solver = pddl.solve, replans: int = 10) -> Attempt:
-        """Plan and play one trial level. If a surprise has lost it, the level begins again."""
+    def play(
+        self,
+        seed: int,
+        solve: Solver = pddl.solve,
+        replans: int = 10,
+        retry: bool = True,
+        level: int | None = None,
+    ) -> Attempt:
+        """Plan and play one trial level. If a surprise has lost it, `retry` begins it again."""
         env, plans = self.game.trial, list[Plan]()
-        sitting = self._sit(env, seed)
+        sitting = self._sit(env, seed, level)
         for _ in range(1 + replans):
             now, revisions = self._see(sitting), len(self.learner.revisions)
             planner = Planner(self.game, self.learner.theory, now, sitting.state)
@@ -75,16 +82,16 @@ class Agent:
                 self._follow(sitting, now, plan.actions)
                 if sitting.success or revisions == len(self.learner.revisions):
                     break
-            elif sitting.recording.actions:
-                sitting = self._sit(env, seed)
+            elif retry and sitting.recording.actions:
+                sitting = self._sit(env, seed, level)
             else:
                 break
         late = env.is_truncated(sitting.previous, env.default_params)
         return Attempt(sitting.success and not late, plans, sitting.recording)
 
-    def _sit(self, env: Any, seed: int) -> sittings.Game:
+    def _sit(self, env: Any, seed: int, level: int | None = None) -> sittings.Game:
         return sittings.Game(
-            env, env.default_params.replace(max_steps_in_episode=NO_TIME_LIMIT), seed
+            env, env.default_params.replace(max_steps_in_episode=NO_TIME_LIMIT), seed, level
         )
 
     def _see(self, sitting: sittings.Game) -> Situation:

@@ -69,10 +69,10 @@ class LearnedEnv(Environment[ModelState]):
         check_one_action(action)
         schema, time = self.game.schema, state.time + 1
         known = (action >= 0) & (action < len(schema.actions))
-        action = jnp.where(known, action, 0).astype(jnp.int32)
+        action = jnp.where(known, action, self.game.idle_action).astype(jnp.int32)
         after, reward, ended, won, context = predict(params.tables, state.now, action)
         if self.game.has_mission:
-            won, reward = self.game.judge(after, state.start.replace(time=time))
+            won, reward = self.game.judge(after, state.start.replace(time=time), params)
             ended = won
         state = ModelState(after, state.start, ended, time)
         unsure = params.doubts[trial_keys(schema, context, params.by)].any() | ~known

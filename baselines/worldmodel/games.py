@@ -35,6 +35,7 @@ class Game:
     trial: Any
     practice_options: dict[str, Any] = field(default_factory=dict, compare=False)  # for replays
     has_mission = False  # whether rewards and endings are given, and not learned
+    idle_action = 0  # what an action out of range counts as
 
     def encode(self, state: Any) -> Situation:
         return Situation(state.grid, state.cell, state.facing, state.hand)
@@ -43,7 +44,7 @@ class Game:
         """A state of the game, to draw and observe. What a situation lacks comes from `like`."""
         return like.replace(**now._asdict())
 
-    def judge(self, now: Situation, state: Any) -> tuple[Array, Array]:
+    def judge(self, now: Situation, state: Any, params: Any = None) -> tuple[Array, Array]:
         """With a mission: whether it is met, and the reward. `state` has it, and the time."""
         raise NotImplementedError
 
@@ -91,6 +92,7 @@ class BabyAI(Game):
     """The whole grid is seen. A mission is to pick up or to open one of some things."""
 
     has_mission = True
+    idle_action = babyai.DONE
 
     def encode(self, state: babyai.BabyAIState) -> Situation:
         grid, hand = _from_babyai(state.grid), _from_babyai(state.carrying)
@@ -101,11 +103,13 @@ class BabyAI(Game):
         cell = now.cell.astype(jnp.int16)
         return like.replace(grid=grid, cell=cell, direction=now.facing, carrying=carrying)
 
-    def judge(self, now: Situation, state: babyai.BabyAIState) -> tuple[Array, Array]:
+    def judge(self, now: Situation, state: Any, params: Any = None) -> tuple[Array, Array]:
         ahead = cells.take(now.grid, state.replace(cell=now.cell, direction=now.facing).ahead)
         shown = _to_babyai(jnp.where(state.mission.pick != 0, now.hand, ahead))
         met = jnp.any((state.things.named != 0) & (state.things.code == shown))
-        return met, babyai_rules.reward(state.replace(pending=~met), state.mission.max_steps)
+        return met, babyai_rules.reward(
+            state.replace(pending=~met), self.trial.max_steps(state, params)
+        )
 
     def targets(self, state: babyai.BabyAIState) -> np.ndarray:
         named = np.asarray(state.things.cell)[np.asarray(state.things.named) != 0]
@@ -120,6 +124,17 @@ _BLOCKS: dict[str, tuple[str, dict[str, Any]]] = {  # the id, and the options of
 }
 _BABYAI = {"pickup": "Pickup-v0", "unlock-local": "UnlockLocal-v0", "unlock": "Unlock-v1"}
 GAMES = (*_BLOCKS, *_BABYAI)
+
+
+def game_of(id: str) -> str:
+    """The name of the game whose trial levels are those of this id."""
+    names = {id: name for name, (id, _) in _BLOCKS.items()}
+    names |= {f"BabyAI-{task}": name for name, task in _BABYAI.items()}
+    if id not in names:
+        raise ValueError(
+            f"A world model cannot be learned of {id}. Choose from: {', '.join(names)}."
+        )
+    return names[id]
 
 
 def game(name: str, **options: Any) -> Game:

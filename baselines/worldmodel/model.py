@@ -18,8 +18,8 @@ from baselines.worldmodel.situations import (
     WIDE,
     Schema,
 )
-from jaxsim.core.documents import refusal, versioned
-from jaxsim.core.files import read_level_text, write_text
+from jaxsim.core.documents import read_json, versioned
+from jaxsim.core.files import write_text
 
 VERSION = 1
 MAX_RULES, MAX_ENDINGS, MAX_PAYMENTS = 31, 2, 3
@@ -161,7 +161,4 @@ def save(path: str | PathLike[str], model: Model) -> None:
 
 def load(path: str | PathLike[str]) -> Model:
     """Raises `LevelError` for a file that is not a model."""
-    try:
-        return _File.model_validate_json(read_level_text(Path(path), MAX_FILE_BYTES)).model
-    except pydantic.ValidationError as error:
-        raise refusal(Path(path), error) from None
+    return read_json(Path(path), MAX_FILE_BYTES, _File).model

@@ -5,17 +5,17 @@ from typing import Any
 import jax
 import numpy as np
 
-from jaxsim.envs.babyai import language, missions
+from jaxsim.envs.babyai import language, missions, verbs
 from jaxsim.envs.babyai import state as s
 from jaxsim.envs.babyai.state import BabyAIState
 
 SLOTS = 40  # more than the things of any registered level
 
 _VERBS = {
-    "GoToInstr": language.GO,
-    "PickupInstr": language.PICK,
-    "OpenInstr": language.OPEN,
-    "PutNextInstr": language.PUT,
+    "GoToInstr": verbs.GO,
+    "PickupInstr": verbs.PICK,
+    "OpenInstr": verbs.OPEN,
+    "PutNextInstr": verbs.PUT,
 }
 _begin = jax.jit(missions.begin, static_argnums=1)
 _holding_subject = jax.jit(missions.holding_subject)
@@ -67,7 +67,7 @@ def _sentence(instruction: Any) -> language.Sentence:
 
 def _clause(clause: Any) -> tuple[int, int, int, bool]:
     verb = _VERBS[type(clause).__name__]
-    about = (clause.desc_move, clause.desc_fixed) if verb == language.PUT else (clause.desc,) * 2
+    about = (clause.desc_move, clause.desc_fixed) if verb == verbs.PUT else (clause.desc,) * 2
     return verb, _description(about[0]), _description(about[1]), getattr(clause, "strict", False)
 
 

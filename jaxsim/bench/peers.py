@@ -1,7 +1,6 @@
 """Other libraries' environments, and which of ours each is the rival of."""
 
 from functools import cache
-from importlib.util import find_spec
 from typing import Any
 
 import jax.numpy as jnp
@@ -9,15 +8,11 @@ from jax import Array
 
 from jaxsim.bench.outside import Outsider, Setting, Worker
 from jaxsim.bench.timing import MIN_STEPS, Subject
+from jaxsim.core.errors import require
 from jaxsim.core.policy import RandomChoice
 from jaxsim.core.registry import make
 from jaxsim.envs.babyai.catalogue import TASKS
 from jaxsim.envs.blocks import state as blocks
-
-
-def _require(package: str) -> None:
-    if find_spec(package) is None:
-        raise ValueError(f'{package} is not installed. In a clone, run: pip install ".[peers]"')
 
 
 @cache
@@ -28,7 +23,7 @@ def _gymnax(name: str, suite: str) -> Subject:
 
 
 def _jumanji(name: str, **options: Any) -> Subject:
-    _require("jumanji")
+    require("jumanji", "peers")
     import jumanji
     from jumanji.wrappers import AutoResetWrapper
 
@@ -47,7 +42,7 @@ def _jumanji(name: str, **options: Any) -> Subject:
 
 def jumanji_levels(tiles: Any) -> Any:
     """Jumanji's own generator of Boxoban levels, with these in place of its download."""
-    _require("jumanji")
+    require("jumanji", "peers")
     from jumanji.environments.routing.sokoban import constants, generator
 
     levels = object.__new__(generator.DeepMindGenerator)
@@ -59,7 +54,7 @@ def jumanji_levels(tiles: Any) -> Any:
 
 @cache
 def _xland() -> Subject:
-    _require("xminigrid")
+    require("xminigrid", "peers")
     import xminigrid
     from xminigrid.wrappers import GymAutoResetWrapper
 
@@ -99,7 +94,7 @@ def peers_of(env: Any, kinder: Worker, envpool: Worker) -> list[Subject | Outsid
             return []
         return [_jumanji("Sokoban", generator=jumanji_levels(env.default_params.levels.grid))]
     if isinstance(env, BabyAI) and env.obs == "view":
-        peers: list[Any] = [_xland()] if TASKS[env.task].rooms.count == 1 else []
+        peers: list[Any] = [_xland()] if TASKS[env.task].plan[1:] == (1, 1) else []
         if env.task.endswith("-v0"):  # EnvPool lacks the later ones
             pools = (64, 64), (256, 256), (1024, 1024), (256, 512)
             peers.append(_envpool(f"BabyAI-{env.task}", envpool, 2**20, *pools))

@@ -1,10 +1,7 @@
 """A benchmark's results as a table, JSON and a plot."""
 
 import json
-import os
-import platform
 from dataclasses import asdict
-from importlib import metadata
 from pathlib import Path
 from typing import Any
 
@@ -13,22 +10,11 @@ from rich.table import Table
 from rich.text import Text
 
 from jaxsim.bench.sweep import Row
-from jaxsim.core.files import write_text
+from jaxsim.core import files
+from jaxsim.core.machine import describe_machine
 from jaxsim.render.plots import chart
 
 FORMAT_VERSION = 1
-_PACKAGES = ("jaxsim-rl", "jax", "gymnax", "jumanji", "rejax", "xminigrid", "minigrid")
-
-
-def describe_machine() -> dict[str, Any]:
-    installed = {package.name: package.version for package in metadata.distributions()}
-    return {
-        "device": jax.devices()[0].device_kind,
-        "processor": platform.machine(),
-        "cores": os.cpu_count(),
-        "python": platform.python_version(),
-        "versions": {name: installed[name] for name in _PACKAGES if name in installed},
-    }
 
 
 def short_number(number: float) -> str:
@@ -68,7 +54,7 @@ def load_results(path: Path) -> dict[str, Any]:
 
 def save_results(path: Path, results: Any) -> None:
     report = {"version": FORMAT_VERSION, "machine": describe_machine(), "results": results}
-    write_text(path, json.dumps(report, indent=1) + "\n")
+    files.write_json(path, report)
 
 
 def write_plot(path: Path, rows: list[Row]) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 from jaxsim.bench.outside import Outsider, OutsideTrial
 from jaxsim.bench.timing import MAX_SECONDS, SCAN_STEPS, Subject, Timing, Trial
 from jaxsim.core.errors import check_int
+from jaxsim.core.sharding import WHOLE, Shards
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ def sweep(
     *,
     find_peers: Callable[[Any], Sequence[Any]] = lambda env: (),
     rounds: int = 3,
+    shards: Shards = WHOLE,
     on_timing: Callable[[Timing], None] = lambda timing: None,
 ) -> list[Row]:
     """A row for each labelled (env, params), and then for each peer."""
@@ -45,7 +47,7 @@ def sweep(
                 settings = () if row.timings else subject.settings
                 trials += [(row, OutsideTrial(subject, setting)) for setting in settings]
             elif not _past_peak(row, batch):
-                trials.append((row, Trial(subject, batch)))
+                trials.append((row, Trial(subject, batch, shards)))
         # Taking turns spreads a machine's slow moments over every side.
         for _round in range(rounds):
             for _, trial in trials:

@@ -4,15 +4,18 @@ import statistics
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import jax
-import numpy as np
+import jax.numpy as jnp
 from jax import Array, lax
 
 from jaxsim.core import random
-from jaxsim.core.memory import check_fits, num_bytes
+from jaxsim.core.memory import check_fits, program_bytes
 from jaxsim.core.policy import Policy, random_policy
+from jaxsim.core.sharding import BY_STEP_AND_WORLD, BY_WORLD, COPIED, WHOLE, Shards
+from jaxsim.core.trees import num_bytes
 
 SCAN_STEPS = 128
 MIN_STEPS = 1024  # for each world, so that time limits and their resets fall inside the timing
@@ -55,8 +58,9 @@ class Timing:
 class Trial:
     """One subject at one batch size: compiled once, then timed in rounds."""
 
-    def __init__(self, subject: Subject, batch: int) -> None:
-        self.subject, self.batch = subject, batch
+    def __init__(self, subject: Subject, batch: int, shards: Shards = WHOLE) -> None:
+        self.subject, self.batch, self.shards = subject, batch, shards
+        self._each = shards.share("A batch", batch)
         self._key = jax.random.key(0)
         self._rates: list[float] = []
         self._episodes = 0
@@ -64,15 +68,20 @@ class Trial:
         # Otherwise a trial would profit from the tracing that an earlier one did.
         jax.clear_caches()
         began = time.perf_counter()
-        reset = jax.jit(self._reset).lower(self._key, subject.params)
+        reset = jax.jit(shards.map(self._reset, COPIED, BY_WORLD)).lower(self._key, subject.params)
         obs, state = reset.out_info
         self._sizes = num_bytes(state) // batch, num_bytes(obs) // batch
-        self._steps = max(1, min(SCAN_STEPS, MAX_OUTPUT_BYTES // num_bytes(obs)))
-        needed = 2 * num_bytes(state) + (self._steps + 2) * num_bytes(obs)
-        check_fits(f"A batch of {batch:,}", needed, "Choose a smaller one.")
-        scan = jax.jit(self._scan, donate_argnums=0).lower(state, self._key, subject.params)
+        self._steps = max(1, min(SCAN_STEPS, shards.count * MAX_OUTPUT_BYTES // num_bytes(obs)))
+        check = partial(
+            check_fits, f"A batch of {batch:,}", setting="it", batch=batch, shards=shards
+        )
+        check(2 * num_bytes((obs, state)) // shards.count)
+        layouts = (BY_WORLD, COPIED, COPIED), (BY_WORLD, COPIED, BY_STEP_AND_WORLD)
+        run = jax.jit(shards.map(self._scan, *layouts), donate_argnums=0)
+        scan = run.lower(state, self._key, subject.params)
         self._run, run_reset = scan.compile(), reset.compile()
         self._compile_seconds = time.perf_counter() - began
+        check(max(map(program_bytes, (self._run, run_reset))))
 
         self._state = run_reset(self._key, subject.params)[1]
         self._call()
@@ -96,10 +105,10 @@ class Trial:
         result = jax.block_until_ready(self._run(self._state, self._key, self.subject.params))
         spent = time.perf_counter() - began
         self._state, self._key, (_, _, ended) = result
-        return spent, int(np.count_nonzero(ended))
+        return self.shards.largest(spent)[0], int(jnp.count_nonzero(ended))
 
     def _reset(self, key: Array, params: Any) -> tuple[Any, Any]:
-        return jax.vmap(self.subject.reset, (0, None))(random.keys(key, self.batch), params)
+        return jax.vmap(self.subject.reset, (0, None))(self.shards.keys(key, self._each), params)
 
     def _scan(self, state: Any, key: Array, params: Any) -> tuple[Any, Array, Any]:
         def draw(key: Array) -> Array:
@@ -109,12 +118,12 @@ class Trial:
             key, actions = inputs
             step_all = jax.vmap(self.subject.step, (0, 0, 0, None))
             obs, state, reward, ended = step_all(
-                random.keys(key, self.batch), state, actions, params
+                self.shards.keys(key, self._each), state, actions, params
             )
             return state, (obs, reward, ended)
 
         key, action_key, step_key = random.split(key, 3)
-        actions = jax.vmap(draw)(random.keys(action_key, self._steps * self.batch))
-        actions = actions.reshape(self._steps, self.batch, *actions.shape[1:])
+        actions = jax.vmap(draw)(self.shards.keys(action_key, self._steps * self._each))
+        actions = actions.reshape(self._steps, self._each, *actions.shape[1:])
         state, outputs = lax.scan(step, state, (random.keys(step_key, self._steps), actions))
         return state, key, outputs

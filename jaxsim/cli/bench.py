@@ -12,9 +12,11 @@ from jaxsim.bench.outside import ENVPOOL_PYTHON, KINDER_PYTHON, Worker
 from jaxsim.bench.peers import peers_of
 from jaxsim.bench.sweep import sweep
 from jaxsim.bench.timing import Timing
+from jaxsim.cli.cluster import ONE_DEVICE, ClusterFlags
 from jaxsim.cli.common import NO_OPTIONS, OptionFlags, Options, parse_pairs, show
-from jaxsim.core.memory import num_bytes
 from jaxsim.core.registry import matching, representatives
+from jaxsim.core.sharding import Shards
+from jaxsim.core.trees import num_bytes
 
 
 def main(
@@ -28,6 +30,7 @@ def main(
     rounds: int = 3,
     json: Path | None = None,
     plot: Path | None = None,
+    cluster: ClusterFlags = ONE_DEVICE,
 ) -> None:
     """Measure steps per second.
 
@@ -42,18 +45,22 @@ def main(
         json: Write every timing to this file.
         plot: Draw the sweep to this .png, .svg or .pdf file.
     """
+    shards = Shards.of(cluster.join())
     if plot is not None and plot.suffix.lower() not in (".png", ".svg", ".pdf"):
         raise ValueError(f"{plot}: a plot's name must end in .png, .svg or .pdf.")
     envs = dict(pair for text in ids or representatives() for pair in _make(text, options))
-    batches = batches or _default_batches(envs)
+    batches = batches or tuple(shards.count * batch for batch in _default_batches(envs))
     with Worker.kinder(kinder_python) as kinder, Worker.envpool(envpool_python) as envpool:
         rows = sweep(
             envs,
             batches,
             find_peers=lambda env: peers_of(env, kinder, envpool) if peers else (),
             rounds=rounds,
+            shards=shards,
             on_timing=_log,
         )
+    if not shards.leads:
+        return
     show(report.table(rows))
     if json is not None:
         report.write_json(json, rows)

@@ -1,22 +1,19 @@
 """Flags and output that several commands share."""
 
 import ast
-import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
 import jax
-import numpy as np
 import tyro
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-import jaxsim
 from baselines import Evaluation
-from jaxsim.core.errors import check_int
+from jaxsim.core.registry import make_limited, with_whole_paths
 
 Pairs = Annotated[tuple[str, ...], tyro.conf.arg(metavar="NAME=VALUE"), tyro.conf.UseAppendAction]
 
@@ -42,11 +39,11 @@ class Options:
             options["levels"] = list(self.levels)
         return options
 
+    def portable(self) -> dict[str, Any]:
+        return with_whole_paths(self.for_make())
+
     def make(self, id: str, **defaults: Any) -> tuple[Any, Any]:
-        env, params = jaxsim.make(id, **defaults | self.for_make())
-        if self.max_steps is not None:
-            params = params.replace(max_steps_in_episode=check_int("max-steps", self.max_steps, 1))
-        return env, params
+        return make_limited(id, self.max_steps, defaults | self.for_make())
 
 
 OptionFlags = Annotated[Options, tyro.conf.arg(name="environment"), tyro.conf.OmitArgPrefixes]
@@ -71,32 +68,11 @@ def parse_pairs(pairs: Sequence[str]) -> dict[str, Any]:
     return result
 
 
-def seed_key(seed: int) -> jax.Array:
-    return jax.random.key(check_int("seed", seed, 0))
-
-
-def new_folder(out: Path | None, name: str) -> Path:
-    """An empty folder for a run's files: `out`, or else the first free runs/NAME-N."""
-    if out is not None:
-        if out.exists() and (not out.is_dir() or any(out.iterdir())):
-            raise ValueError(f"{out} is already in use. Choose a new or empty folder.")
-        out.mkdir(parents=True, exist_ok=True)
-        return out
-    for number in itertools.count(1):
-        folder = Path("runs") / f"{name}-{number}"
-        try:
-            folder.mkdir(parents=True)
-        except FileExistsError:
-            continue
-        break
-    return folder
-
-
 def show(thing: Any = "") -> None:
     # Names come from users, so none is read as markup, and paths are never broken across lines.
-    Console(markup=False, highlight=False, emoji=False).print(
-        thing, soft_wrap=isinstance(thing, str)
-    )
+    console = Console(markup=False, highlight=False, emoji=False)
+    if not jax.distributed.is_initialized() or jax.process_index() == 0:
+        console.print(thing, soft_wrap=isinstance(thing, str))
 
 
 def show_scores(scores: dict[str, Evaluation]) -> None:
@@ -106,7 +82,7 @@ def show_scores(scores: dict[str, Evaluation]) -> None:
     for name in ("solved", "mean reward", "mean steps"):
         table.add_column(name, justify="right", no_wrap=True)
     for name, score in scores.items():
-        numbers = summarize(score)
+        numbers = score.summary()
         table.add_row(
             Text(name),
             "state" if score.reads_state else "obs",
@@ -115,15 +91,3 @@ def show_scores(scores: dict[str, Evaluation]) -> None:
             f"{numbers['mean_steps']:.1f}",
         )
     show(table)
-
-
-def summarize(score: Evaluation) -> dict[str, Any]:
-    """An evaluation as plain numbers."""
-    return {
-        "num_episodes": len(score.solved),
-        "num_solved": int(np.count_nonzero(score.solved)),
-        "solve_rate": float(np.asarray(score.solved).mean()),
-        "mean_reward": float(np.asarray(score.rewards, float).mean()),
-        "mean_steps": float(np.asarray(score.steps).mean()),
-        "reads_state": score.reads_state,
-    }

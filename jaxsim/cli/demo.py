@@ -1,5 +1,6 @@
 """`jaxsim demo`."""
 
+import dataclasses
 from pathlib import Path
 
 import jax
@@ -7,12 +8,14 @@ import jax
 import baselines
 import jaxsim
 from baselines import ppo
+from baselines.evaluation import write_film
+from baselines.ppo import runs
 from jaxsim.bench.report import short_number
 from jaxsim.bench.timing import Subject, Trial
-from jaxsim.cli import runs
-from jaxsim.cli.common import new_folder, seed_key, show, show_scores
-from jaxsim.cli.evaluate import film_episodes
+from jaxsim.cli.common import show, show_scores
 from jaxsim.cli.train import EPISODES, train_into
+from jaxsim.core.episodes import seed_key
+from jaxsim.core.files import new_folder
 
 ID = "Maze-large-v0"
 WORLDS = 2048
@@ -30,8 +33,10 @@ def main(steps: int = 400_000, seed: int = 0, out: Path | None = None) -> None:
     env, params = jaxsim.make(ID)
     config = ppo.preset(env).replace(total_steps=steps, num_envs=128, num_steps=16)
     config.check()
-    train_key, test_key = jax.random.split(seed_key(seed))
-    folder = new_folder(out, "demo")
+    key = seed_key(seed)
+    test_key = jax.random.split(key)[1]
+    setup = runs.Setup(id=ID, seed=seed, config=dataclasses.asdict(config))
+    folder = runs.begin(new_folder(out, "demo"), setup)
 
     show(f"Stepping {WORLDS:,} worlds of {ID} at random, on {jax.devices()[0].device_kind}...")
     trial = Trial(Subject.of(ID, env, params), WORLDS)
@@ -48,10 +53,10 @@ def main(steps: int = 400_000, seed: int = 0, out: Path | None = None) -> None:
     show_scores(scores)
 
     show("Training PPO on other mazes...")
-    about = {"options": {}, "seed": seed}
-    policy, learned = train_into(folder, env, params, config, (train_key, test_key), about)
+    policy, learned = train_into(folder, env, params, config, key)
     show_scores(scores | learned)
 
     video = folder / "ppo.gif"
-    film_episodes(video, env, params, policy, test_key, learned["ppo"].steps[:FILMED].tolist())
-    show(f"Saved {folder / runs.CURVE_FILE} and {video}")
+    lengths = dict(enumerate(learned["ppo"].steps[:FILMED].tolist()))
+    write_film(video, env, params, policy, test_key, lengths)
+    show(f"Saved {folder / runs.PICTURE_FILE} and {video}")

@@ -1,7 +1,5 @@
 """`jaxsim eval`."""
 
-import itertools
-import json as json_module
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -11,21 +9,16 @@ import jax
 
 import baselines
 from baselines import ppo
-from baselines.evaluation import film
-from jaxsim.cli import categories, runs
-from jaxsim.cli.common import (
-    NO_OPTIONS,
-    Id,
-    OptionFlags,
-    new_folder,
-    seed_key,
-    show,
-    show_scores,
-    summarize,
-)
+from baselines.evaluation import write_film
+from baselines.ppo import runs
+from jaxsim.cli import categories
+from jaxsim.cli.cluster import ONE_DEVICE, ClusterFlags
+from jaxsim.cli.common import NO_OPTIONS, Id, OptionFlags, show, show_scores
+from jaxsim.core.episodes import seed_key
 from jaxsim.core.errors import suggest
-from jaxsim.core.files import write_text
-from jaxsim.render.video import check_video_path, steps_per_frame, write_video
+from jaxsim.core.files import new_folder, write_json
+from jaxsim.core.sharding import Shards
+from jaxsim.render.video import check_video_path
 
 FORMAT_VERSION = 1
 ARENA = "Arena-v0"
@@ -55,6 +48,7 @@ def main(
     video: Path | None = None,
     json: Path | None = None,
     plot: Path | None = None,
+    cluster: ClusterFlags = ONE_DEVICE,
 ) -> None:
     """Score a policy.
 
@@ -70,6 +64,7 @@ def main(
         json: Write the scores to this file.
         plot: Where to draw stored arenas' pass rates; by default in a new folder under runs.
     """
+    devices = cluster.join()
     if video is not None:
         check_video_path(video)
     env, params = options.make(id, **_options_for(id, policy))
@@ -82,30 +77,24 @@ def main(
         levels = env.num_levels or 1
         least = 100 if (env.name, policy) == (ARENA, "solver") else 1000  # it searches
         episodes = -(-least // levels) * levels
-    score = baselines.evaluate(env, params, player, key, num_episodes=episodes)
+    score = baselines.evaluate(env, params, player, key, num_episodes=episodes, devices=devices)
+    if not Shards.of(devices).leads:
+        return
+    score = jax.device_get(score)
     show_scores({policy: score})
     if rates := categories.rates(env, params, score):
         categories.show_rates(rates)
     if json is not None:
         record = {"version": FORMAT_VERSION, "id": env.name, "policy": policy, "seed": seed}
         record |= {"categories": rates} if rates else {}
-        write_text(json, json_module.dumps(record | summarize(score), indent=1) + "\n")
+        write_json(json, record | score.summary())
     if rates:
         plot = plot or new_folder(None, "eval") / "categories.png"
         categories.draw_rates(plot, f"{policy} on {env.name}", {policy: rates})
         show(f"Saved {plot}")
     if video is not None:
-        film_episodes(video, env, params, player, key, score.steps[:1].tolist())
+        write_film(video, env, params, player, key, {0: int(score.steps[0])})
         show(f"Saved {video}")
-
-
-def film_episodes(
-    path: Path, env: Any, params: Any, policy: Any, key: jax.Array, lengths: list[int]
-) -> None:
-    """Film the first episodes of an evaluation, which took these numbers of steps."""
-    every = steps_per_frame(path, sum(lengths))
-    films = (film(env, params, policy, key, episode=i, every=every) for i in range(len(lengths)))
-    write_video(path, itertools.chain.from_iterable(films), env.steps_per_second)
 
 
 def _options_for(id: str, policy: str) -> dict[str, Any]:

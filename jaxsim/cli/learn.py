@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import pydantic
 
-from jaxsim.cli.common import new_folder, show
+from jaxsim.cli.common import show
 from jaxsim.core.documents import read_yaml, refusal
 from jaxsim.core.errors import check_int
-from jaxsim.core.files import write_text
+from jaxsim.core.files import new_folder, write_text
 from jaxsim.render.video import steps_per_frame, write_video
 from jaxsim.viewer import games as replays
 

@@ -4,10 +4,10 @@ import itertools
 import secrets
 from contextlib import closing
 from pathlib import Path
-from typing import Any
 
 import jaxsim
 from jaxsim.cli.common import NO_OPTIONS, Id, OptionFlags, show
+from jaxsim.core.episodes import MAX_SEED
 from jaxsim.core.errors import check_int
 from jaxsim.render.video import check_video_path, steps_per_frame, write_video
 from jaxsim.render.window import Window, check_options
@@ -42,7 +42,7 @@ def main(
     check_options(fps)
     if not 0.05 <= speed <= 10:
         raise ValueError(f"speed must be from 0.05 to 10, not {speed}.")
-    seed = secrets.randbelow(games.MAX_SEED) if seed is None else check_int("seed", seed, 0)
+    seed = secrets.randbelow(10**9) if seed is None else check_int("seed", seed, 0, MAX_SEED)
     if save is not None and save.exists():
         raise ValueError(f"{save} already exists. Choose a new name.")
     flags = {"level": level, "lives": lives, "godmode": godmode or None}
@@ -54,7 +54,7 @@ def main(
     def keep(*recordings: games.Recording) -> None:
         played.extend(recordings)
         if save is not None:
-            games.save(save, env.name, _portable(flags | options.for_make()), played)
+            games.save(save, env.name, flags | options.portable(), played)
 
     with closing(Window(env.name, fps)) as window:
         if window.is_unseen:
@@ -67,20 +67,6 @@ def main(
         show(f"Game {number}, seed {game.seed}: {outcome}")
     if save is not None:
         show(f"Saved {save}")
-
-
-def _portable(options: dict[str, Any]) -> dict[str, Any]:
-    """The options, with files named so that they are found from any folder."""
-
-    def whole(paths: Any) -> Any:
-        if isinstance(paths, list | tuple):
-            return [whole(path) for path in paths]
-        return str(Path(paths).expanduser().resolve())
-
-    files = ("levels", "config_path")
-    return {
-        name: whole(value) if name in files and value else value for name, value in options.items()
-    }
 
 
 def replay(file: Path, video: Path, /, game: int | None = None) -> None:

@@ -1,14 +1,16 @@
-"""Users' YAML files, and errors that name the key at fault."""
+"""YAML and JSON files, and errors that name the key at fault."""
 
 import reprlib
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import pydantic
 import yaml
 
 from jaxsim.core.errors import LevelError
 from jaxsim.core.files import read_level_text
+
+Model = TypeVar("Model", bound=pydantic.BaseModel)
 
 MAX_VALUES = 500_000  # in one file, with each alias counted as what it stands for
 
@@ -80,6 +82,14 @@ def read_yaml(path: Path, max_bytes: int, loader: type[yaml.SafeLoader] = _Loade
         raise LevelError(path, None, f"malformed YAML: {' '.join(str(error).split())}") from None
     except RecursionError:
         raise LevelError(path, None, "malformed YAML: nested too deeply") from None
+
+
+def read_json(path: Path, max_bytes: int, model: type[Model]) -> Model:
+    """One of our own files, checked against its model. Raises `LevelError`."""
+    try:
+        return model.model_validate_json(read_level_text(path, max_bytes))
+    except pydantic.ValidationError as error:
+        raise refusal(path, error) from None
 
 
 def versioned(current: int) -> pydantic.AfterValidator:

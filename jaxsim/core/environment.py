@@ -98,8 +98,12 @@ class Environment(gymnax_base.Environment, Generic[State]):
         """The entries of a step's info that a first state has too."""
         return {}
 
-    def host_info(self, state: State, params: Params | None = None) -> Info:
-        """More info for the adapters, in Python's own types. It cannot be jitted."""
+    def notes(self, state: State, params: Params) -> Any:
+        """The arrays that `host_info` is made from."""
+        return ()
+
+    def host_info(self, notes: Any) -> Info:
+        """More info for one Gymnasium environment, in Python's own types."""
         return {}
 
 

@@ -1,12 +1,11 @@
 """Errors for bad input, and the checks that raise them."""
 
 import difflib
+import importlib
 from collections.abc import Collection
 from numbers import Integral
 from os import PathLike
 from typing import Any
-
-import numpy as np
 
 
 class LevelError(ValueError):
@@ -18,6 +17,16 @@ class LevelError(ValueError):
 
     def __str__(self) -> str:
         return ": ".join(part for part in (self.file, self.place, self.cause) if part)
+
+
+def require(module: str, extra: str) -> Any:
+    """Import an optional package, or say which extra has it."""
+    try:
+        return importlib.import_module(module)
+    except ModuleNotFoundError:
+        raise ValueError(
+            f'This needs {module}. In a clone, run: pip install ".[{extra}]"'
+        ) from None
 
 
 def suggest(name: object, known: Collection[str]) -> str:
@@ -46,8 +55,10 @@ def check_flag(name: str, value: object) -> None:
 
 
 def check_one_action(action: Any) -> None:
-    if np.shape(action) != ():
-        raise ValueError(f"An action is one number, not an array {np.shape(action)}. Use vmap.")
+    import numpy as np  # listing the ids is quicker without it
+
+    if shape := np.shape(action):
+        raise ValueError(f"An action is one number, not an array {shape}. Use vmap.")
 
 
 def check_size(name: str, value: object, low: int, high: int) -> tuple[int, int]:

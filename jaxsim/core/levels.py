@@ -1,6 +1,5 @@
 """Where an episode's level comes from: a generator, a pool of its output, or users' files."""
 
-import hashlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from os import PathLike
@@ -15,7 +14,8 @@ from jax import Array, lax
 from jaxsim.core import random
 from jaxsim.core.environment import Environment, Params, State
 from jaxsim.core.errors import LevelError, check_int
-from jaxsim.core.memory import check_fits, num_bytes
+from jaxsim.core.memory import check_fits
+from jaxsim.core.trees import digest, num_bytes
 
 Source = str | PathLike[str]
 
@@ -97,7 +97,7 @@ class LevelEnvironment(Environment[State]):
     def _fill_pool(self, size: int) -> Any:
         key = jax.random.key(0)
         one = num_bytes(jax.eval_shape(self.generate, key))
-        check_fits("This pool", size * one, "Ask for fewer levels.")
+        check_fits("This pool", size * one, "pool", size)
         return lax.map(self.generate, random.keys(key, size), batch_size=min(size, 256))
 
 
@@ -112,14 +112,6 @@ def _count(levels: Any) -> int:
 
 def _pick(levels: Any, index: Array | int) -> Any:
     return jax.tree.map(lambda x: jnp.asarray(x)[index], levels)
-
-
-def digest(levels: Any) -> str:
-    """A stand-in for stacked levels that can be hashed and compared."""
-    total = hashlib.sha256()
-    for leaf in jax.tree.leaves(levels):
-        total.update(str(leaf.shape).encode() + np.asarray(leaf).tobytes())
-    return total.hexdigest()
 
 
 def _list_files(levels: Source | Iterable[Source], suffixes: tuple[str, ...]) -> list[LevelFile]:

@@ -39,7 +39,8 @@ def bits(key: Array, shape: tuple[int, ...] = (), turn: Array | int = 0) -> Arra
     return bits_at(key, counter.reshape(shape))
 
 
-def _wrap(words: Array) -> Array:
+def wrap(words: Array) -> Array:
+    """Keys from uint32 (..., 2)."""
     return jax.random.wrap_key_data(words, impl="threefry2x32")
 
 
@@ -48,7 +49,7 @@ def fold_in(key: Array, number: Array | int) -> Array:
     number = jnp.asarray(number, jnp.uint32)[..., None]
     words = jnp.concatenate([bits_at(key, 2 * number), bits_at(key, 2 * number + 1)], -1)
     # Keep a chain of keys out of any one loop: LLVM can take time exponential in its length.
-    return _wrap(lax.optimization_barrier(words))
+    return wrap(lax.optimization_barrier(words))
 
 
 def split(key: Array, num: int = 2) -> tuple[Array, ...]:
@@ -56,9 +57,9 @@ def split(key: Array, num: int = 2) -> tuple[Array, ...]:
     return tuple(fold_in(key, number) for number in range(num))
 
 
-def keys(key: Array, num: int) -> Array:
-    """An array of `num` new keys, to map or scan over."""
-    return _wrap(bits(key, (num, 2)))
+def keys(key: Array, num: int, turn: Array | int = 0) -> Array:
+    """An array of `num` new keys, to map or scan over. Each `turn` gives the next `num`."""
+    return wrap(bits(key, (num, 2), turn))
 
 
 def below(key: Array, limit: Array | int, shape: tuple[int, ...] = ()) -> Array:

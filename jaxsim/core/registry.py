@@ -9,11 +9,12 @@ import pkgutil
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import wrapt
 
-from jaxsim.core.errors import check_choice, suggest
+from jaxsim.core.errors import check_choice, check_int, suggest
 
 if TYPE_CHECKING:
     from jaxsim.core.environment import Environment, Params
@@ -93,6 +94,34 @@ def make(id: str, /, **options: Any) -> tuple["Environment", "Params"]:
     """Return an environment and its default params. Options set shapes; params are traced."""
     env = _build(id, **options)
     return env, env.default_params
+
+
+def make_limited(
+    env: "str | Environment", max_steps: int | None, options: Mapping[str, Any]
+) -> tuple["Environment", "Params"]:
+    """`make`, for an id or an environment, and with another time limit if one is given."""
+    if isinstance(env, str):
+        env = _build(env, **options)
+    elif options:
+        raise ValueError(
+            f"Options such as {next(iter(options))} go with an id, not an environment."
+        )
+    if max_steps is None:
+        return env, env.default_params
+    limit = check_int("max_steps", max_steps, 1)
+    return env, env.default_params.replace(max_steps_in_episode=limit)
+
+
+def with_whole_paths(options: Mapping[str, Any]) -> dict[str, Any]:
+    """The options, with files named so that they are found from any folder."""
+
+    def whole(paths: Any) -> Any:
+        if isinstance(paths, list | tuple):
+            return [whole(path) for path in paths]
+        return str(Path(str(paths)).expanduser().resolve())
+
+    files = ("levels", "config_path")
+    return {name: whole(x) if name in files and x else x for name, x in options.items()}
 
 
 def _build(id: str, /, **options: Any) -> "Environment":

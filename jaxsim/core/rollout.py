@@ -5,15 +5,17 @@ from functools import partial
 from typing import Any
 
 import jax
-import jax.numpy as jnp
 from flax import struct
 from jax import Array, lax
 
-from jaxsim.core import random
+from jaxsim.core import episodes, random
+from jaxsim.core.episodes import succeeded
 from jaxsim.core.errors import check_choice, check_int
 from jaxsim.core.masked import update_where
-from jaxsim.core.memory import check_fits, num_bytes
+from jaxsim.core.memory import check_fits
 from jaxsim.core.policy import as_argument
+from jaxsim.core.sharding import BY_STEP_AND_WORLD, COPIED, Devices, Shards
+from jaxsim.core.trees import num_bytes
 
 _OPTIONAL = ("state", "final_observation", "info")
 
@@ -41,38 +43,28 @@ def rollout(
     num_envs: int,
     num_steps: int,
     keep: Collection[str] = (),
+    devices: Devices = None,
 ) -> Batch:
     """Reset `num_envs` worlds and play `num_steps` steps in each, starting new episodes as needed.
 
     `keep` names the fields to record besides the usual: "state", "final_observation" or "info".
+    `devices` is "all", a count or a list. The worlds are shared out, and the batch stays sharded.
     """
     keep = (keep,) if isinstance(keep, str) else tuple(keep)
     for name in keep:
         check_choice("field to keep", name, _OPTIONAL)
     sizes = check_int("num_envs", num_envs, 1), check_int("num_steps", num_steps, 1)
-    return _rollout(env, *sizes, keep, params, as_argument(policy), key)
+    return _rollout((env, Shards.of(devices), *sizes, keep), params, as_argument(policy), key)
 
 
-def begin_episode(
-    env: Any, params: Any, policy: Any, key: Array, level: Array | int | None = None
-) -> tuple[Any, Any, Any]:
-    """The first observation, state and carry of one episode, on a stored level if one is given."""
-    reset_key, init_key = random.split(key)
-    if level is None:
-        obs, state = env.reset(reset_key, params)
-    else:
-        obs, state = env.reset_to(reset_key, level, params)
-    return obs, state, policy.init(init_key, obs, state)
+@jax.jit(static_argnums=0)
+def _rollout(fixed: tuple[Any, ...], params: Any, policy: Any, key: Array) -> Batch:
+    return fixed[1].map(partial(_play, *fixed), COPIED, BY_STEP_AND_WORLD)(params, policy, key)
 
 
-def succeeded(info: dict[str, Any]) -> Array:
-    """`info["success"]`, or false in the environments of other libraries that have none."""
-    return jnp.asarray(info.get("success", False))
-
-
-@partial(jax.jit, static_argnums=(0, 1, 2, 3))
-def _rollout(
+def _play(
     env: Any,
+    shards: Shards,
     num_envs: int,
     num_steps: int,
     keep: tuple[str, ...],
@@ -80,6 +72,8 @@ def _rollout(
     policy: Any,
     key: Array,
 ) -> Batch:
+    keys = partial(shards.keys, each=shards.share("num_envs", num_envs))
+
     def init_carry(_: Any, policy: Any, key: Array, obs: Any, state: Any) -> Any:
         return policy.init(key, obs, state)
 
@@ -97,10 +91,10 @@ def _rollout(
         return (new_obs, new_state, carry), record
 
     def step_all(worlds: Any, key: Array) -> tuple[Any, Batch]:
-        return jax.vmap(step_one)(worlds, *(random.keys(k, num_envs) for k in random.split(key, 3)))
+        return jax.vmap(step_one)(worlds, *map(keys, random.split(key, 3)))
 
     begin_key, play_key = random.split(key)
-    worlds = jax.vmap(partial(begin_episode, env, params, policy))(random.keys(begin_key, num_envs))
+    worlds = jax.vmap(partial(episodes.begin, env, params, policy))(keys(begin_key))
     worlds, batch = lax.scan(step_all, worlds, random.keys(play_key, num_steps))
-    check_fits("This rollout", num_bytes((worlds, batch)), "Lower num_envs or num_steps.")
+    check_fits("This rollout", num_bytes((worlds, batch)), "num_envs", num_envs, shards)
     return batch

@@ -6,7 +6,15 @@ import jax.numpy as jnp
 from flax import struct
 from jax import Array
 
+from jaxsim.core.sharding import WHOLE, Shards
+
 CLIP = 10.0  # scaled values stay within this many standard deviations
+
+
+def moments(samples: Array, shards: Shards = WHOLE) -> tuple[Array, Array]:
+    """The mean and variance along the first axis, over every device."""
+    mean = shards.mean(samples.mean(0))
+    return mean, shards.mean(jnp.mean((samples - mean) ** 2, 0))
 
 
 class Tally(struct.PyTreeNode):
@@ -35,13 +43,13 @@ class Moments(struct.PyTreeNode):
         # A faint unit prior keeps the first samples from being divided by zero.
         return cls(jnp.zeros(shape, jnp.float32), jnp.ones(shape, jnp.float32), jnp.float32(1e-4))
 
-    def add(self, samples: Array) -> Self:
+    def add(self, samples: Array, shards: Shards = WHOLE) -> Self:
         """Merge in one sample, or a batch with any leading axes (Chan's formula)."""
         samples = jnp.float32(samples).reshape(-1, *self.mean.shape)
-        count = self.count + len(samples)
-        old, new = self.count / count, len(samples) / count
-        gap = samples.mean(0) - self.mean
-        variance = old * self.variance + new * samples.var(0) + old * new * gap**2
+        added, (mean, spread) = float(len(samples) * shards.count), moments(samples, shards)
+        count, gap = self.count + added, mean - self.mean
+        old, new = self.count / count, added / count
+        variance = old * self.variance + new * spread + old * new * gap**2
         return self.replace(mean=self.mean + new * gap, variance=variance, count=count)
 
     def scale(self, x: Array) -> Array:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from jaxsim.core.errors import check_choice, check_int
+from jaxsim.core.errors import check_choice, check_int, require
 
 RENDER_MODES = ("human", "rgb_array")
 
@@ -42,13 +42,7 @@ def check_options(fps: int, render_mode: str | None = None) -> None:
 
 def import_pygame() -> Any:
     os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
-    try:
-        import pygame
-    except ImportError:
-        raise ValueError(
-            'A window needs pygame-ce. In a clone, run: pip install ".[play]"'
-        ) from None
-    return pygame
+    return require("pygame", "play")
 
 
 class Window:

@@ -10,18 +10,18 @@ import jax
 import numpy as np
 import pydantic
 
-from jaxsim.core import random
-from jaxsim.core.documents import refusal, versioned
-from jaxsim.core.files import read_level_text, write_text
+from jaxsim.core import episodes
+from jaxsim.core.documents import read_json, versioned
+from jaxsim.core.files import write_text
 
 VERSION = 1
 MAX_FILE_BYTES = 200_000_000  # an hour of Emberwake takes about 400,000
-MAX_SEED = NO_TIME_LIMIT = 2**31 - 1
-Action = Annotated[int, pydantic.Field(ge=0, le=MAX_SEED)] | list[float]
+NO_TIME_LIMIT = 2**31 - 1
+Action = Annotated[int, pydantic.Field(ge=0, lt=2**31)] | list[float]
 
 
 class Recording(pydantic.BaseModel):
-    seed: int = pydantic.Field(ge=0, le=MAX_SEED)
+    seed: int = pydantic.Field(ge=0, le=episodes.MAX_SEED)
     actions: list[Action]
     reward: float  # the sum, by which a replay that has gone another way is noticed
 
@@ -37,11 +37,11 @@ class Replay(pydantic.BaseModel):
 class Game:
     """An episode that is played one action at a time, with no reset at its end."""
 
-    def __init__(self, env: Any, params: Any, seed: int) -> None:
+    def __init__(self, env: Any, params: Any, seed: int, level: int | None = None) -> None:
         self.env, self.params = env, jax.device_put(params)
         self.recording = Recording(seed=seed, actions=[], reward=0)
-        reset_key, self._key = random.split(jax.random.key(seed))
-        self.state = self.previous = env.reset(reset_key, self.params)[1]
+        self._key = episodes.seed_key(seed)
+        self.state = self.previous = episodes.reset(env, self.params, self._key, level)[1]
         self.ended = self.success = False
 
     def step(self, action: Action) -> None:
@@ -58,7 +58,7 @@ class Game:
 
 @jax.jit(static_argnums=0)
 def _step(env: Any, params: Any, key: Any, count: int, state: Any, action: Any) -> Any:
-    step = env.advance(random.fold_in(key, count), state, action, params)
+    step = env.advance(episodes.step_key(key, count), state, action, params)
     _, state, reward, terminated, truncated, info = step
     return state, (reward, terminated | truncated, info["success"])
 
@@ -89,7 +89,4 @@ def save(path: Path, id: str, options: dict[str, Any], games: list[Recording]) -
 
 def load(path: Path) -> Replay:
     """Raises `LevelError` for a file that is not a replay."""
-    try:
-        return Replay.model_validate_json(read_level_text(path, MAX_FILE_BYTES))
-    except pydantic.ValidationError as error:
-        raise refusal(path, error) from None
+    return read_json(path, MAX_FILE_BYTES, Replay)

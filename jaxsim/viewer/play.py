@@ -6,11 +6,12 @@ from typing import Any
 
 import jax
 
+from jaxsim.core.episodes import MAX_SEED
 from jaxsim.core.policy import random_policy
 from jaxsim.render.window import Window
 from jaxsim.viewer.controls import controls_for
 from jaxsim.viewer.devices import Devices
-from jaxsim.viewer.games import MAX_SEED, Game, Recording
+from jaxsim.viewer.games import Game, Recording
 
 _HELP = "Enter restarts    Esc quits"
 _MAX_LAG = 0.2  # seconds; after a longer stall the game slows rather than leaps

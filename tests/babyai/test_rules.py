@@ -9,7 +9,8 @@ import jaxsim
 from jaxsim.envs.babyai import decode, missions
 from jaxsim.envs.babyai import state as s
 from jaxsim.envs.babyai.draft import say
-from jaxsim.envs.babyai.language import GO, OPEN, PICK, PUT, describe
+from jaxsim.envs.babyai.language import describe
+from jaxsim.envs.babyai.verbs import GO, OPEN, PICK, PUT
 
 ENV, PARAMS = jaxsim.make("BabyAI-GoToLocal-v0")
 BALL, KEY_, DOOR = s.encode(s.BALL, s.RED), s.encode(s.KEY, s.BLUE), s.encode(s.DOOR, s.BLUE)

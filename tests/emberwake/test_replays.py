@@ -3,13 +3,13 @@
 Run as a script, with PYTHONPATH=tests, this records them again. Do that only with a new id.
 """
 
+import hashlib
 import json
 
 import jax
 import marshes as m
 import numpy as np
 import pytest
-from contract import digest
 from support import ROOT
 
 import baselines
@@ -25,6 +25,11 @@ VIEWS = {
     "entities": {"obs": "entities"},
     "grey": {"obs": "pixels", "grayscale": True},
 }
+
+
+def digest(tree):
+    arrays = map(np.ascontiguousarray, jax.tree.leaves(tree))
+    return hashlib.sha256(b"".join(array.tobytes() for array in arrays)).hexdigest()
 
 
 def hashes(recording):

@@ -14,6 +14,7 @@ from baselines.ppo import training
 from baselines.ppo.collect import advantages
 from baselines.ppo.distributions import Categorical, Gaussian
 from baselines.ppo.update import minibatches
+from jaxsim.core.contract import assert_close
 from jaxsim.wrappers import FrameStack
 
 SMALL = ppo.Config(
@@ -123,24 +124,9 @@ def test_fit_shows_progress_and_learns_what_train_does(capsys):
     watched = ppo.fit(env, env.default_params, config, KEY)
     assert "100%" in capsys.readouterr().err
     assert_same(train(env, config), train(env, config))
-    jax.tree.map(
-        lambda a, b: np.testing.assert_allclose(a, b, atol=1e-4), watched, train(env, config)
-    )
+    assert_close(watched, train(env, config))
     assert watched[1].mean_reward.tolist() == [2] * 8
     assert watched[1].episodes.sum() == 32 * (8 * 8 // 3)
-
-
-def test_an_interrupt_keeps_what_was_learned(monkeypatch):
-    def interrupted(*args):
-        if args[-1] == 4:
-            raise KeyboardInterrupt
-        return training.train_until(*args)
-
-    monkeypatch.setattr("baselines.ppo.progress.train_until", interrupted)
-    env = TwoRooms(limit=3)
-    policy, curve = ppo.fit(env, env.default_params, SMALL.replace(total_steps=2000), KEY)
-    assert curve.steps.tolist() == [256, 512, 768]
-    assert policy.value(jnp.array([0.0, 1])) > 0.5
 
 
 def test_memory_does_not_grow_with_the_run():

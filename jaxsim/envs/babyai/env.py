@@ -1,6 +1,7 @@
 """The BabyAI environment. Its ids differ only in how their levels are drawn."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import jax
@@ -13,10 +14,16 @@ from jaxsim.core.errors import check_choice
 from jaxsim.core.pixels import DrawnEnvironment
 from jaxsim.envs.babyai import drawing, generator, language, observations, rules
 from jaxsim.envs.babyai.catalogue import TASKS
+from jaxsim.envs.babyai.rooms import Rooms
 from jaxsim.envs.babyai.state import AGENT, BOX, DONE, GREY, LOCKED, BabyAIState
 from jaxsim.geometry.grids import NORTH
 
 _render = jax.jit(drawing.draw_rooms)
+
+
+@lru_cache(maxsize=256)
+def _text(tokens: bytes) -> str:
+    return language.decode(np.frombuffer(tokens, np.uint8))
 
 
 @dataclass(unsafe_hash=True, kw_only=True)
@@ -79,8 +86,11 @@ class BabyAI(DrawnEnvironment[BabyAIState]):
     def render(self, state: BabyAIState, params: Params | None = None) -> Array:
         return _render(state)
 
-    def host_info(self, state: BabyAIState, params: Params | None = None) -> Info:
-        return {"mission": language.decode(state.mission.tokens)}
+    def notes(self, state: BabyAIState, params: Params) -> Array:
+        return state.mission.tokens
+
+    def host_info(self, notes: np.ndarray) -> Info:
+        return {"mission": _text(notes.tobytes())}
 
     def action_space(self, params: Params | None = None) -> Discrete:
         return Discrete(DONE + 1)
@@ -95,6 +105,6 @@ class BabyAI(DrawnEnvironment[BabyAIState]):
         if self.obs == "view":
             return Dict(spaces | {"image": codes(observations.SIDE, observations.SIDE)})
         if self.obs == "grid":
-            rows, cols = TASKS[self.task].rooms.shape
+            rows, cols = Rooms(*TASKS[self.task].plan).shape
             return Dict(spaces | {"image": codes(cols, rows), "carrying": codes()})
         return Dict(spaces | {"image": self.pixel_space})

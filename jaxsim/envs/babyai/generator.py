@@ -7,12 +7,14 @@ import jax.numpy as jnp
 from jax import Array, lax
 
 from jaxsim.core import random
-from jaxsim.envs.babyai import missions
+from jaxsim.envs.babyai import missions, recipes
 from jaxsim.envs.babyai.catalogue import TASKS, Task
 from jaxsim.envs.babyai.draft import Draft
-from jaxsim.envs.babyai.language import PUT, Sentence
+from jaxsim.envs.babyai.language import Sentence
 from jaxsim.envs.babyai.missions import Scene
+from jaxsim.envs.babyai.rooms import Rooms
 from jaxsim.envs.babyai.state import BabyAIState
+from jaxsim.envs.babyai.verbs import PUT
 
 
 @jax.jit(static_argnums=0)
@@ -25,16 +27,16 @@ def generate(name: str, key: Array) -> BabyAIState:
 
     blank = jax.tree.map(jnp.zeros_like, jax.eval_shape(attempt, key, jnp.int32(0)))
     *_, scene, sentence = lax.while_loop(lambda carry: ~carry[1], redraw, (jnp.int32(0), *blank))
-    state = missions.begin(scene, task.rooms.size, sentence, task.max_steps)
+    state = missions.begin(scene, task.plan.size, sentence, task.max_steps)
     return missions.holding_subject(state) if task.carrying else state
 
 
 def _attempt(task: Task, key: Array, number: Array) -> tuple[Array, Scene, Sentence]:
-    draft = Draft(random.fold_in(key, number), task.rooms)
-    sentence = task.recipe(draft)
+    draft = Draft(random.fold_in(key, number), Rooms(*task.plan))
+    sentence = getattr(recipes, task.recipe)(draft, **task.options)
     scene = draft.scene
     if task.trips > 1:  # only then can it have a PUT
-        draft.require(~_already_put(scene, task.rooms.size, sentence))
+        draft.require(~_already_put(scene, task.plan.size, sentence))
     return draft.accepted, scene, sentence
 
 

@@ -8,6 +8,7 @@ from jax import Array
 from numpy.typing import ArrayLike
 
 from jaxsim.envs.babyai.state import COLOURS, GREY, KINDS, colour_of, encode, kind_of, state_of
+from jaxsim.envs.babyai.verbs import NO_CLAUSE, PUT
 
 MAX_TOKENS = 72
 WORDS = (
@@ -17,7 +18,6 @@ WORDS = (
     *("on", "your", "left", "right", "in", "front", "of", "behind"),
 )
 
-NO_CLAUSE, GO, PICK, OPEN, PUT = range(5)
 ANY_KIND, ANY_COLOUR = 0, len(COLOURS)
 PLACES = (None, "left", "right", "front", "behind")
 

@@ -9,6 +9,7 @@ from jax import Array
 from jaxsim.envs.babyai import language
 from jaxsim.envs.babyai.language import Sentence
 from jaxsim.envs.babyai.state import EMPTY, HELD, BabyAIState, Mission, Things
+from jaxsim.envs.babyai.verbs import GO, NO_CLAUSE, OPEN, PICK, PUT
 from jaxsim.geometry import grids
 
 
@@ -48,7 +49,7 @@ def begin(scene: Scene, room_size: int, sentence: Sentence, max_steps: int | Non
 
     rooms = np.prod((np.array(scene.grid.shape) - 1) // (room_size - 1)).item()
     trips = jnp.sum(sentence.used, dtype=jnp.int32)
-    verbs = {"go": language.GO, "pick": language.PICK, "open": language.OPEN, "put": language.PUT}
+    verbs = {"go": GO, "pick": PICK, "open": OPEN, "put": PUT}
     mission = Mission(
         language.write(sentence, named.sum(-1)),
         **{name: clauses(sentence.verbs == verb) for name, verb in verbs.items()},
@@ -64,7 +65,7 @@ def begin(scene: Scene, room_size: int, sentence: Sentence, max_steps: int | Non
         direction=scene.direction,
         carrying=jnp.uint8(EMPTY),
         mission=mission,
-        pending=clauses(sentence.verbs != language.NO_CLAUSE),
+        pending=clauses(sentence.verbs != NO_CLAUSE),
         failed=jnp.bool_(False),
         time=jnp.int32(0),
     )

@@ -12,8 +12,9 @@ from jax import Array
 from jaxsim.envs.babyai import missions
 from jaxsim.envs.babyai import state as s
 from jaxsim.envs.babyai.draft import Draft, say
-from jaxsim.envs.babyai.language import GO, NO_CLAUSE, OPEN, PICK, PUT, Sentence, describe
+from jaxsim.envs.babyai.language import Sentence, describe
 from jaxsim.envs.babyai.state import BALL, BOX, DOOR, KEY, LOCKED, colour_of, encode, kind_of
+from jaxsim.envs.babyai.verbs import GO, NO_CLAUSE, OPEN, PICK, PUT
 from jaxsim.geometry.grids import EAST, NORTH, WEST
 
 _SIDES = np.arange(4, dtype=np.int32)

@@ -10,9 +10,9 @@ from jaxsim.geometry import grids
 
 @dataclass(frozen=True)
 class Rooms:
-    size: int = 8  # of a room's side, with the walls that it shares
-    rows: int = 3
-    cols: int = 3
+    size: int  # of a room's side, with the walls that it shares
+    rows: int
+    cols: int
 
     @property
     def count(self) -> int:

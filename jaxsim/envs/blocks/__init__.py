@@ -1,7 +1,17 @@
 """Sokoban and Labyrinth."""
 
+from typing import TYPE_CHECKING
+
+import lazy_loader
+
 from jaxsim.core.registry import register
-from jaxsim.envs.blocks.notation import from_lurd, to_lurd, to_xsb
+
+if TYPE_CHECKING:
+    from jaxsim.envs.blocks.notation import from_lurd, to_lurd, to_xsb
+else:
+    __getattr__, _, _ = lazy_loader.attach(
+        __name__, submod_attrs={"notation": ["from_lurd", "to_lurd", "to_xsb"]}
+    )
 
 __all__ = ["from_lurd", "to_lurd", "to_xsb"]
 

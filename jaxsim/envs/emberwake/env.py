@@ -14,9 +14,10 @@ from jaxsim.core import random
 from jaxsim.core.environment import Box, Discrete, Info, Params, Step
 from jaxsim.core.errors import check_choice, check_flag, check_int
 from jaxsim.core.fusion import once
-from jaxsim.core.levels import LevelFile, Source, digest
+from jaxsim.core.levels import LevelFile, Source
 from jaxsim.core.masked import select, update_where
 from jaxsim.core.pixels import DrawnEnvironment
+from jaxsim.core.trees import digest
 from jaxsim.envs.emberwake import drawing, entities, generator, rewards, rules, vector
 from jaxsim.envs.emberwake.config import PRESETS, Config, Rules
 from jaxsim.envs.emberwake.files import read_config, read_levels
@@ -129,9 +130,12 @@ class Emberwake(DrawnEnvironment[EmberwakeState]):
             "beacons": left,
         }
 
-    def host_info(self, state: EmberwakeState, params: Any = None) -> Info:
+    def notes(self, state: EmberwakeState, params: Any) -> tuple[Array, ...]:
+        return _entities(state, params.rules)[:3]
+
+    def host_info(self, notes: tuple[np.ndarray, ...]) -> Info:
         """`data`, a list of `(x, y, kind)` in pixels for everything that can be seen."""
-        kinds, xs, ys = jax.device_get(_entities(state, self._packed(params))[:3])
+        kinds, xs, ys = notes
         shown = (kinds != NOTHING) & (kinds <= SKIFF)
         rows = zip(xs[shown].tolist(), ys[shown].tolist(), kinds[shown].tolist(), strict=True)
         return {"data": [(x, y, KINDS[kind]) for x, y, kind in rows]}

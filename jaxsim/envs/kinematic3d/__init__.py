@@ -1,7 +1,17 @@
 """KinDER's kinematic tasks for a mobile arm with seven joints."""
 
+from typing import TYPE_CHECKING
+
+import lazy_loader
+
 from jaxsim.core.registry import register
-from jaxsim.envs.kinematic3d.kinematics import forward_kinematics, inverse_kinematics
+
+if TYPE_CHECKING:
+    from jaxsim.envs.kinematic3d.kinematics import forward_kinematics, inverse_kinematics
+else:
+    __getattr__, _, _ = lazy_loader.attach(
+        __name__, submod_attrs={"kinematics": ["forward_kinematics", "inverse_kinematics"]}
+    )
 
 __all__ = ["forward_kinematics", "inverse_kinematics"]
 

@@ -1,0 +1,1 @@
+"""Hydra's config files. The `environment` group is made from the registry."""

@@ -1,0 +1,1 @@
+"""What runs in the process of a user's program. It imports nothing else of jaxsim."""

@@ -1,0 +1,126 @@
+"""All of a learner, saved by Orbax, with what tells one run from another."""
+
+import dataclasses
+from pathlib import Path
+from typing import Any, Self
+
+import filelock
+import jax
+import numpy as np
+import orbax.checkpoint as ocp
+from jax import Array
+
+from baselines.ppo.config import Config
+from baselines.ppo.training import LAYOUT, Learner
+from jaxsim.core.sharding import Shards
+from jaxsim.core.trees import by_name, digest
+
+VERSION = 1
+FOLDER = "checkpoints"
+
+
+def identify(env: Any, params: Any, config: Config, key: Array, shards: Shards) -> dict[str, str]:
+    """All that the bits of a run depend on, besides the machine."""
+    settings = {name: str(value) for name, value in vars(config).items()}
+    return (
+        _options(env)
+        | settings
+        | {
+            "the environment's params": digest(params)[:12],
+            "the key": str(jax.random.key_data(key).tolist()),
+            "the number of devices": str(shards.count),
+        }
+    )
+
+
+def _options(env: Any, prefix: str = "") -> dict[str, str]:
+    found = {f"{prefix}environment": f"{type(env).__name__} {env.name}"}
+    for field in dataclasses.fields(env) if dataclasses.is_dataclass(env) else ():
+        value = getattr(env, field.name)
+        if hasattr(value, "step"):
+            found |= _options(value, f"{prefix}inner ")
+        elif field.compare and field.repr and isinstance(value, str | int | float | tuple | None):
+            found[prefix + field.name] = repr(value)
+    return found
+
+
+class Checkpoints:
+    """The last two checkpoints of one run. Use it in `with`, which keeps other processes out."""
+
+    def __init__(self, folder: Path, run: dict[str, str], shards: Shards) -> None:
+        self._folder, self._run, self._shards = folder.absolute() / FOLDER, run, shards
+        self._lock = filelock.FileLock(self._folder / ".lock", blocking=False)
+
+    def __enter__(self) -> Self:
+        self._shards.from_leader(self._take)
+        # Each process works alone, on whole arrays. Only the leader writes.
+        own, leads = jax.process_index(), self._shards.leads
+        options = ocp.CheckpointManagerOptions(
+            max_to_keep=2 if leads else None,
+            create=False,
+            read_only=not leads,
+            cleanup_tmp_directories=leads,
+            enable_async_checkpointing=False,
+            multiprocessing_options=ocp.options.MultiprocessingOptions(own, {own}, str(own)),
+        )
+        try:
+            self._manager = ocp.CheckpointManager(self._folder, options=options)
+        except Exception as error:
+            self._lock.release()
+            raise ValueError(f"{self._folder}: a checkpoint is damaged: {error}") from None
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._manager.close()
+        self._lock.release()
+
+    def _take(self) -> None:
+        self._folder.mkdir(parents=True, exist_ok=True)
+        try:
+            self._lock.acquire()
+        except filelock.Timeout:
+            raise ValueError(f"{self._folder.parent} is in use by another process.") from None
+
+    def save(self, learner: Learner) -> None:
+        arrays = _stored(self._shards.fetch(learner))
+        if self._shards.leads:  # Orbax skips a step that it has already
+            about = {"version": VERSION, "run": self._run, "sha256": digest(arrays)}
+            parts = {"arrays": ocp.args.StandardSave(arrays), "about": ocp.args.JsonSave(about)}
+            self._manager.save(int(learner.updates), args=ocp.args.Composite(**parts))
+
+    def restore(self, fresh: Learner) -> Learner:
+        """The latest learner, or `fresh` if none was saved."""
+        step = self._shards.from_leader(self._manager.latest_step)
+        if step is None:
+            return fresh
+        place, blank = self._folder / str(step), self._shards.fetch(fresh)
+        remedy = "Delete that folder to go on from an earlier checkpoint, or from the start."
+
+        def read(name: str, how: Any) -> Any:
+            try:
+                return self._manager.restore(step, args=ocp.args.Composite(**{name: how}))[name]
+            except Exception as error:  # Orbax and its storage raise many kinds
+                cause = str(error).partition("\n")[0][:200]
+                raise ValueError(f"{place} is damaged: {cause}. {remedy}") from None
+
+        about = read("about", ocp.args.JsonRestore())
+        self._check_same(place, about)
+        arrays = read("arrays", ocp.args.StandardRestore(_stored(blank)))
+        if digest(arrays) != about["sha256"]:
+            raise ValueError(f"{place} is damaged: its arrays do not match their digest. {remedy}")
+        leaves = [arrays.get(name, x) for name, x in by_name(blank, "-").items()]
+        return self._shards.place(jax.tree.unflatten(jax.tree.structure(blank), leaves), LAYOUT)
+
+    def _check_same(self, place: Path, about: Any) -> None:
+        if not isinstance(about, dict) or not {"version", "run", "sha256"} <= set(about):
+            raise ValueError(f"{place} is damaged, or is not a checkpoint of jaxsim's.")
+        if about["version"] != VERSION:
+            raise ValueError(f"{place}: format version {about['version']} needs a newer jaxsim.")
+        for name, value in self._run.items():
+            if (saved := about["run"].get(name)) != value:
+                raise ValueError(f"{place} is of another run: {name} was {saved}, and is {value}.")
+
+
+def _stored(learner: Learner) -> dict[str, np.ndarray]:
+    # Orbax refuses empty arrays.
+    return {name: np.asarray(x) for name, x in by_name(learner, "-").items() if x.size}
