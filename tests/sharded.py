@@ -1,6 +1,6 @@
 """Run as a script on several devices, this checks them against one, and prints a digest.
 
-Its arguments are a folder and, to join others, a coordinator's address, the number of processes, and this one's.
+It takes a folder, and may take a coordinator's address, a count of processes and its own number.
 """
 
 import sys
@@ -46,10 +46,10 @@ trial.time_round(seconds=0)
 assert trial.result().episodes > 16
 
 env = Recall()
-config = ppo.Config(30_000, 32, 8, 2, hidden=(16,), recurrent=True, learning_rate=0.01)
+config = ppo.Config(30_000, 128, 8, 2, 2, hidden=(16,), recurrent=True, learning_rate=0.03)
 run = env, env.default_params, config, KEY
 learned, curve = ppo.fit(*run, devices="all", folder=sys.argv[1])
-assert curve.mean_reward[-1] > 0.95 and curve.steps[-1] == 118 * 256
+assert curve.mean_reward[-1] > 0.95 and curve.steps[-1] == 30 * 1024
 for weights in jax.tree.leaves(learned):
     copies = [np.asarray(shard.data) for shard in weights.addressable_shards]
     assert all(np.array_equal(copy, copies[0]) for copy in copies)

@@ -29,13 +29,16 @@ class Guest:
     """Use it in `with`. After a `TimeoutError`, or the end of its process, it is not `alive`."""
 
     def __init__(
-        self, log: Path, offers: Mapping[str, Callable[..., Any]], launch: Launcher | None = None
+        self,
+        log: Path,
+        offers: Mapping[str, Callable[..., Any]],
+        launch: Launcher = subprocess.Popen,
     ) -> None:
         self._offers, self._used, self._unread = offers, set[str](), bytearray()
         self._socket, theirs = socket.socketpair()
         command = [sys.executable, "-B", "-P", "-u", "-c", _START, str(GUEST.parent)]
         with theirs, log.open("ab") as output:
-            self._process = (launch or subprocess.Popen)(
+            self._process = launch(
                 command, stdin=theirs, stdout=theirs, stderr=output, start_new_session=True
             )
         self.alive, self.deadline = True, 0.0

@@ -1,5 +1,6 @@
 """Score a Python file that has a `GeneratedApproach` class, one episode after another."""
 
+import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -34,7 +35,7 @@ def find_program(place: Path | None) -> Path:
 
 
 def play(
-    job: Job, path: Path, seeds: list[int], launch: Launcher | None = None
+    job: Job, path: Path, seeds: list[int], launch: Launcher = subprocess.Popen
 ) -> Iterator[Episode]:
     """An episode for each seed. Raises `Crashed` if the file cannot be loaded the first time."""
     guest = _start(job, path, launch)
@@ -51,7 +52,7 @@ def play(
         guest.close()
 
 
-def _start(job: Job, path: Path, launch: Launcher | None) -> Guest:
+def _start(job: Job, path: Path, launch: Launcher) -> Guest:
     primitives = views.primitives_for(job.env, job.settings.primitives)
     offers = {name: function for name, function in primitives.items() if function}
     guest, seconds = (

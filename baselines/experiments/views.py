@@ -35,7 +35,7 @@ def state_for(world: GymEnv, obs: Any) -> Any:
         return obs
     state = world.get_state().state
     (height, width), target = state.level.size.tolist(), state.level.target.tolist()
-    walls = frozenset(map(tuple, np.argwhere(state.level.walls[:height, :width]).tolist()))
+    walls = frozenset((r, c) for r, c in np.argwhere(state.level.walls[:height, :width]).tolist())
     goal = None if world.env.room else (target[0], target[1])
     agent, wrap = (int(state.row), int(state.col)), bool(state.level.wrap)
     return MazeRecord(agent, walls, height, width, goal, wrap)
@@ -71,7 +71,9 @@ def _is_blocked(maze: MazeRecord, action: int) -> bool:
     walls = np.zeros((MAX_SIDE, MAX_SIDE), bool)
     walls[*np.array(list(maze.obstacles), int).reshape(-1, 2).T] = True
     size = np.array([maze.height, maze.width], np.int16)
-    return not np.asarray(_open_ways(walls, np.int16(maze.agent), maze.wrap, size))[action]
+    return not np.asarray(_open_ways(walls, np.array(maze.agent, np.int16), maze.wrap, size))[
+        action
+    ]
 
 
 @jax.jit

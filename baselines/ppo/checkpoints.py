@@ -13,7 +13,7 @@ from jax import Array
 from baselines.ppo.config import Config
 from baselines.ppo.training import LAYOUT, Learner
 from jaxsim.core.sharding import Shards
-from jaxsim.core.trees import by_name, digest
+from jaxsim.core.trees import by_name, digest, num_bytes
 
 VERSION = 1
 FOLDER = "checkpoints"
@@ -82,10 +82,20 @@ class Checkpoints:
             raise ValueError(f"{self._folder.parent} is in use by another process.") from None
 
     def save(self, learner: Learner) -> None:
-        arrays = _stored(self._shards.fetch(learner))
+        # As one array, since Orbax stumbles on empty ones and on a failure among many.
+        arrays = by_name(self._shards.fetch(learner))
+        data = np.frombuffer(b"".join(x.tobytes() for x in arrays.values()), np.uint8)
+        about = {
+            "version": VERSION,
+            "run": self._run,
+            "arrays": _layout(arrays),
+            "sha256": digest(data),
+        }
+        parts = {
+            "learner": ocp.args.StandardSave({"bytes": data}),
+            "about": ocp.args.JsonSave(about),
+        }
         if self._shards.leads:  # Orbax skips a step that it has already
-            about = {"version": VERSION, "run": self._run, "sha256": digest(arrays)}
-            parts = {"arrays": ocp.args.StandardSave(arrays), "about": ocp.args.JsonSave(about)}
             self._manager.save(int(learner.updates), args=ocp.args.Composite(**parts))
 
     def restore(self, fresh: Learner) -> Learner:
@@ -105,10 +115,15 @@ class Checkpoints:
 
         about = read("about", ocp.args.JsonRestore())
         self._check_same(place, about)
-        arrays = read("arrays", ocp.args.StandardRestore(_stored(blank)))
-        if digest(arrays) != about["sha256"]:
+        if about.get("arrays") != _layout(arrays := by_name(blank)):
+            raise ValueError(f"{place} holds other arrays than this run has. Has jaxsim changed?")
+        like = {"bytes": np.zeros(num_bytes(arrays), np.uint8)}
+        data = read("learner", ocp.args.StandardRestore(like))["bytes"]
+        if digest(data) != about["sha256"]:
             raise ValueError(f"{place} is damaged: its arrays do not match their digest. {remedy}")
-        leaves = [arrays.get(name, x) for name, x in by_name(blank, "-").items()]
+        parts = np.split(data, np.cumsum([x.nbytes for x in arrays.values()]))
+        pairs = zip(parts, arrays.values(), strict=False)
+        leaves = [part.copy().view(x.dtype).reshape(x.shape) for part, x in pairs]
         return self._shards.place(jax.tree.unflatten(jax.tree.structure(blank), leaves), LAYOUT)
 
     def _check_same(self, place: Path, about: Any) -> None:
@@ -121,6 +136,5 @@ class Checkpoints:
                 raise ValueError(f"{place} is of another run: {name} was {saved}, and is {value}.")
 
 
-def _stored(learner: Learner) -> dict[str, np.ndarray]:
-    # Orbax refuses empty arrays.
-    return {name: np.asarray(x) for name, x in by_name(learner, "-").items() if x.size}
+def _layout(arrays: dict[str, np.ndarray]) -> list[list[Any]]:
+    return [[name, x.dtype.str, list(x.shape)] for name, x in arrays.items()]

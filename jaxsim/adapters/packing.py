@@ -17,7 +17,8 @@ class Packing:
     """For trees shaped as `like` is. Small arrays whose entries are equally wide are joined."""
 
     def __init__(self, like: Any) -> None:
-        leaves, self._tree = jax.tree.flatten(like)
+        leaves = jax.tree.leaves(like)
+        self._tree: Any = jax.tree.structure(like)
         groups: dict[int, list[int]] = {}
         for number, leaf in enumerate(leaves):
             name = -leaf.dtype.itemsize if num_bytes(leaf) <= _SMALL else number

@@ -55,6 +55,7 @@ class VectorEnv(gymnasium.vector.VectorEnv):
         self.action_space = batch_space(self.single_action_space, num_envs)
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self._packed: list[Array] = []  # each world's snapshot, and whether it awaits a reset
+        self._obs: Any = None
         self._ended, self._all = np.zeros(num_envs, bool), np.ones(num_envs, bool)
 
     def reset(
@@ -179,24 +180,25 @@ class _Program:
 
     def _step(self, params: Any, packed: list[Array], actions: Array) -> Any:
         step_one = partial(self._step_one, params)
-        after, outcome, final = jax.vmap(step_one)(*self.snapshots.unpack(packed), actions)
+        old, over = self.snapshots.unpack(packed)
+        after, outcome, final = jax.vmap(step_one)(old, over, actions)
         self.outcome = Packing(outcome)
         return self.snapshots.pack(after), self.outcome.pack(outcome), final
 
     def _step_one(self, params: Any, old: Snapshot, over: Array, action: Array) -> Any:
         """`over` says that the last step ended an episode, and the world has not been reset."""
         outcome, now = worlds.advance(self._env, params, old, action)
-        final, score = (outcome.obs, outcome.info), outcome[1:4]
+        final = outcome.obs, outcome.info
         ended = outcome.terminated | outcome.truncated
         if self._mode == AutoresetMode.DISABLED:
             return (now, ended), outcome, None
         restart = partial(update_where, block=self._env.reset_block)
         if self._mode == AutoresetMode.SAME_STEP:
             obs, info, now = restart(ended, self._restart, (*final, now), now, params)
-            return (now, over), Outcome(obs, *score, info), final
+            return (now, over), outcome._replace(obs=obs, info=info), final
         obs, info, now = restart(over, self._restart, (*final, now), old, params)
-        score = select(over, jax.tree.map(jnp.zeros_like, score), score)
-        return (now, ended & ~over), Outcome(obs, *score, info), None
+        outcome = select(over, jax.tree.map(jnp.zeros_like, outcome), outcome)
+        return (now, ended & ~over), outcome._replace(obs=obs, info=info), None
 
     def _restart(self, stepped: Any, ended: Snapshot, params: Any) -> tuple[Any, Any, Snapshot]:
         obs, now = worlds.restart(self._env, params, ended)

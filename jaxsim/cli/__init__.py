@@ -14,6 +14,8 @@ _COMMANDS = {
     "demo": ("demo:main", "Step and solve mazes, train PPO, and save a curve and a GIF."),
     "play": ("play:main", "Play in a window, with the keyboard or a gamepad."),
     "replay": ("play:replay", "Film the games that play recorded."),
+    "serve": ("serve:main", "Start the web viewer, and the server for SI2's agents."),
+    "agent": ("serve:agent", "Connect a random, keyboard or explorer agent to that server."),
     "eval": ("evaluate:main", "Score a policy."),
     "train": ("train:main", "Train PPO, or resume a run."),
     "run": ("experiments:run", "Run an experiment or a sweep, set up by Hydra."),

@@ -112,7 +112,7 @@ class Shards:
         """Each number's largest value in any process, so that all decide alike."""
         if not self.spans_processes:
             return list(numbers)
-        return multihost_utils.process_allgather(np.float32(numbers)).max(0).tolist()
+        return multihost_utils.process_allgather(np.array(numbers, "f4")).max(0).tolist()
 
     @property
     def leads(self) -> bool:

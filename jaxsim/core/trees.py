@@ -13,9 +13,9 @@ def num_bytes(tree: Any) -> int:
     return sum(math.prod(x.shape) * x.dtype.itemsize for x in jax.tree.leaves(tree))
 
 
-def by_name(tree: Any, separator: str = "/") -> dict[str, Any]:
+def by_name(tree: Any) -> dict[str, Any]:
     pairs = jax.tree.leaves_with_path(tree)
-    return {jax.tree_util.keystr(path, simple=True, separator=separator): x for path, x in pairs}
+    return {jax.tree_util.keystr(path, simple=True, separator="/"): x for path, x in pairs}
 
 
 def digest(tree: Any) -> str:

@@ -36,6 +36,7 @@ class Controls:
     """For one game."""
 
     help = ""
+    pixels_show_all = True  # whether an observed picture can stand in for `render`
 
     def __init__(self, env: Any) -> None:
         self.env = env
@@ -71,6 +72,7 @@ class BlocksControls(MazeControls):
 
 class BabyAIControls(Controls):
     help = "W forward    A D turn    I pick up    K drop    Space open or unpack"
+    pixels_show_all = False
 
     def action(self, pad: Pad, state: Any = None) -> Action | None:
         if pad.press:

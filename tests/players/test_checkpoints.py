@@ -56,7 +56,7 @@ def test_a_mismatched_busy_or_damaged_checkpoint_is_refused_by_cause(tmp_path, m
         with pytest.raises(ValueError, match=cause):
             fit(tmp_path)
     about.write_text(json.dumps(whole))
-    for path in tmp_path.glob("checkpoints/625/arrays/**/d/*"):
+    for path in tmp_path.glob("checkpoints/625/learner/**/d/*"):
         path.write_bytes(path.read_bytes()[:20])
     with pytest.raises(ValueError, match=r"625 is damaged.*Delete that folder"):
         fit(tmp_path)

@@ -55,9 +55,11 @@ def read_maps(files: list[LevelFile], *, room: bool, wrap: bool | None = None) -
     kind, other, other_id = ("room", "maze", "Maze-v0") if room else ("maze", "room", "Room-v0")
     paths, maps = [], []
     for path, named in files:
-        data = _parse(path)
+        data = parse_map(path, read_level_text(path, MAX_FILE_BYTES))
         if data.type == kind:
-            _check(path, data)
+            check_map(path, data)
+            if kind == "maze" and data.target is None:
+                raise LevelError(path, "target", "missing; a maze without one could never end")
             paths.append(path)
             maps.append(data if wrap is None else data.model_copy(update={"teleport": wrap}))
         elif named:
@@ -73,6 +75,12 @@ def read_maps(files: list[LevelFile], *, room: bool, wrap: bool | None = None) -
     return levels
 
 
+def padded_level(data: MapFile) -> Level:
+    """One checked map, at the largest size, so that every map shares compiled code."""
+    levels, _ = _build(data.type == "room", *_stack([data], (MAX_SIDE, MAX_SIDE)))
+    return jax.tree.map(lambda x: np.asarray(x)[0], levels)
+
+
 def _why_unreachable(data: MapFile) -> str:
     cause = f"{list(data.target or ())} is unreachable from the start {list(data.start)}"
     if np.all(_build(False, *_stack([data.model_copy(update={"teleport": True})]))[1]):
@@ -80,7 +88,7 @@ def _why_unreachable(data: MapFile) -> str:
     return cause
 
 
-def _parse(path: Path) -> MapFile:
+def parse_map(path: Path, text: str) -> MapFile:
     def fold_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         folded: dict[str, Any] = {}
         for key, value in pairs:
@@ -93,7 +101,6 @@ def _parse(path: Path) -> MapFile:
             raise LevelError(path, None, f"malformed JSON: a number has {len(digits):,} digits")
         return int(digits)
 
-    text = read_level_text(path, MAX_FILE_BYTES)
     try:
         data = json.loads(text, object_pairs_hook=fold_keys, parse_int=whole_number)
     except json.JSONDecodeError as error:
@@ -111,7 +118,7 @@ def _parse(path: Path) -> MapFile:
         raise refusal(path, error) from None
 
 
-def _check(path: Path, data: MapFile) -> None:
+def check_map(path: Path, data: MapFile) -> None:
     if len(data.grid) != data.height:
         raise LevelError(path, "grid", f"has {len(data.grid)} rows, but height is {data.height}")
     for y, row in enumerate(data.grid):
@@ -119,9 +126,7 @@ def _check(path: Path, data: MapFile) -> None:
             cause = f"ragged: row {y} has {len(row)} cells, but width is {data.width}"
             raise LevelError(path, f"grid[{y}]", cause)
     _check_place(path, data, "start", data.start)
-    if data.type == "maze":
-        if data.target is None:
-            raise LevelError(path, "target", "missing; a maze without one could never end")
+    if data.type == "maze" and data.target is not None:
         _check_place(path, data, "target", data.target)
 
 
@@ -133,14 +138,14 @@ def _check_place(path: Path, data: MapFile, name: str, place: tuple[int, int]) -
         raise LevelError(path, name, f"[{x}, {y}] is on an obstacle")
 
 
-def _stack(maps: list[MapFile]) -> tuple[np.ndarray, ...]:
+def _stack(maps: list[MapFile], shape: Any = None) -> tuple[np.ndarray, ...]:
     """Walls, starts, targets, wraps and sizes, padded alike, with places as (row, column)."""
     sizes = np.array([(data.height, data.width) for data in maps], np.int16)
-    walls = np.ones((len(maps), *sizes.max(0)), bool)
+    walls = np.ones((len(maps), *(shape or sizes.max(0))), bool)
     for padded, data in zip(walls, maps, strict=True):
         padded[: data.height, : data.width] = np.array(data.grid, object) == "obstacle"
     starts = np.array([data.start for data in maps], np.int16)
-    ends = [data.target if data.type == "maze" else data.start for data in maps]
+    ends = [(data.type == "maze" and data.target) or data.start for data in maps]
     wraps = np.array([data.teleport for data in maps])
     return walls, starts[:, ::-1], np.array(ends, np.int16)[:, ::-1], wraps, sizes
 

@@ -26,22 +26,12 @@ def begin(level: Level, *, counted: bool, room: bool) -> MazeState:
 def move(state: MazeState, action: ArrayLike) -> tuple[MazeState, Array]:
     """The next state and the reward. Anything but 0, 1, 2 or 3 is a step on the spot."""
     check_one_action(action)
-    level = state.level
-    # Comparing, not indexing, gives NaN and out-of-range actions their meaning at no cost.
-    up, down, left, right = (
-        jnp.equal(action, a).astype(jnp.int16) for a in (UP, DOWN, LEFT, RIGHT)
-    )
-    wanted = (up << UP | down << DOWN | left << LEFT | right << RIGHT).astype(jnp.uint8)
-    row, off_rows = _wrapped(state.row + down - up, level.size[0])
-    col, off_cols = _wrapped(state.col + right - left, level.size[1])
-
+    level, (row, col, on_map, moves) = state.level, ahead(state, action)
     counts, unvisited, reward = state.counts, state.unvisited, jnp.float32(-1)
     if counts is not None:
         # Whether the cell ahead is floor or wall, its count goes up: a visit, or a hit.
-        on_map = level.wrap | ~(off_rows | off_cols)
         counts = cells.add(counts, (row, col), on_map.astype(jnp.int32))
 
-    moves = state.here & wanted != 0
     row, col = jnp.where(moves, row, state.row), jnp.where(moves, col, state.col)
     if counts is not None and unvisited is not None:
         is_new = moves & (cells.read(counts, (row, col)) == 1)
@@ -49,6 +39,18 @@ def move(state: MazeState, action: ArrayLike) -> tuple[MazeState, Array]:
 
     here = cells.read(level.cells, (row, col))
     return MazeState(level, row, col, here, state.time + 1, counts, unvisited), reward
+
+
+def ahead(state: MazeState, action: ArrayLike) -> tuple[Array, Array, Array, Array]:
+    """The row and column that an action aims at, whether that is on the map, and if it is open."""
+    # Comparing, not indexing, gives NaN and out-of-range actions their meaning at no cost.
+    up, down, left, right = (
+        jnp.equal(action, a).astype(jnp.int16) for a in (UP, DOWN, LEFT, RIGHT)
+    )
+    wanted = (up << UP | down << DOWN | left << LEFT | right << RIGHT).astype(jnp.uint8)
+    row, off_rows = _wrapped(state.row + down - up, state.level.size[0])
+    col, off_cols = _wrapped(state.col + right - left, state.level.size[1])
+    return row, col, state.level.wrap | ~(off_rows | off_cols), state.here & wanted != 0
 
 
 def solved(state: MazeState) -> Array:
