@@ -19,7 +19,6 @@ import baselines
 import jaxsim
 from baselines import ppo
 from jaxsim.bench.timing import Subject, Trial
-from jaxsim.core import rollout
 from jaxsim.core.sharding import Shards
 from jaxsim.core.trees import digest
 
@@ -30,8 +29,8 @@ policy, sizes = jaxsim.random_policy(env, params), {"num_envs": 24, "num_steps":
 
 batch = jaxsim.rollout(env, params, policy, KEY, **sizes, devices="all")
 assert len(batch.obs.sharding.device_set) == shards.count
-jaxsim.rollout(env, params, policy, jax.random.key(1), **sizes, devices="all")
-assert rollout._rollout._cache_size() == 1
+with jax.no_tracing():
+    jaxsim.rollout(env, params, policy, KEY, **sizes, devices="all")
 batch = shards.fetch(batch)
 assert batch.terminated.any()
 assert_same(batch, jax.device_get(jaxsim.rollout(env, params, policy, KEY, **sizes)))

@@ -18,7 +18,18 @@ MAX_REPLY_BYTES = 2**26
 MAX_ERROR_LENGTH = 4000
 _START = "import runpy, sys; sys.path.append(sys.argv.pop()); runpy.run_module('guest')"
 
-Launcher = Callable[..., subprocess.Popen]  # takes a command, and the streams
+# Given a program and streams, it starts `command`, and says where that finds the program.
+Launcher = Callable[..., tuple[subprocess.Popen, str]]
+
+
+def command(python: str, library: str) -> list[str]:
+    """`library` is the folder that holds the guest package."""
+    return [python, "-B", "-P", "-u", "-c", _START, library]
+
+
+def launch_plainly(program: Path, **streams: Any) -> tuple[subprocess.Popen, str]:
+    own = command(sys.executable, str(GUEST.parent))
+    return subprocess.Popen(own, start_new_session=True, **streams), str(program)
 
 
 class Crashed(Exception):
@@ -29,18 +40,12 @@ class Guest:
     """Use it in `with`. After a `TimeoutError`, or the end of its process, it is not `alive`."""
 
     def __init__(
-        self,
-        log: Path,
-        offers: Mapping[str, Callable[..., Any]],
-        launch: Launcher = subprocess.Popen,
+        self, program: Path, log: Path, offers: Mapping[str, Callable[..., Any]], launch: Launcher
     ) -> None:
         self._offers, self._used, self._unread = offers, set[str](), bytearray()
         self._socket, theirs = socket.socketpair()
-        command = [sys.executable, "-B", "-P", "-u", "-c", _START, str(GUEST.parent)]
         with theirs, log.open("ab") as output:
-            self._process = launch(
-                command, stdin=theirs, stdout=theirs, stderr=output, start_new_session=True
-            )
+            self._process, self.path = launch(program, stdin=theirs, stdout=theirs, stderr=output)
         self.alive, self.deadline = True, 0.0
 
     def __enter__(self) -> Self:

@@ -29,7 +29,7 @@ class Job:
     @cached_property
     def world(self) -> GymEnv:
         world = GymEnv(self.env, max_steps=self.settings.max_steps)
-        self._reset(world, 0, 0)
+        world.reset(seed=0)
         world.step(world.action_space.sample())  # compiled now, and not on a program's clock
         return world
 
@@ -41,7 +41,7 @@ class Job:
     def play(self, number: int, seed: int, choose: Callable[[Any, dict[str, Any]], Any]) -> Episode:
         """The episode that `evaluate` would play. `choose` gets the observation and the info."""
         world, path, total, steps, ended = self.world, self.video(number), 0.0, 0, False
-        obs, info = self._reset(world, number, seed)
+        obs, info = self.reset(number, seed)
         states = [world.get_state().state] if path else []
         while not ended:
             obs, reward, terminated, truncated, info = world.step(choose(obs, info))
@@ -59,6 +59,6 @@ class Job:
         left = iter(actions)
         return self.play(number, seed, lambda *_: next(left, _NO_ACTION))
 
-    def _reset(self, world: GymEnv, number: int, seed: int) -> tuple[Any, dict[str, Any]]:
+    def reset(self, number: int, seed: int) -> tuple[Any, dict[str, Any]]:
         count = self.env.num_levels
-        return world.reset(seed=seed, options={"level": number % count} if count else None)
+        return self.world.reset(seed=seed, options={"level": number % count} if count else None)

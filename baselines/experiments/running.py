@@ -24,6 +24,7 @@ _APPROACHES = {
     "ppo": "baselines.experiments.approaches:trained",
     "worldmodel": "baselines.experiments.approaches:planned",
     "file": "baselines.experiments.programs:from_file",
+    "agentic": "baselines.synthesis.policies:agentic",
 }
 
 

@@ -15,6 +15,7 @@ from baselines.ppo.policy import TrainedPolicy
 from baselines.ppo.spec import describe
 from baselines.ppo.update import Samples, optimizer, update
 from jaxsim.core import random
+from jaxsim.core.compiling import tuned_jit
 from jaxsim.core.memory import check_fits
 from jaxsim.core.sharding import BY_WORLD, COPIED, WHOLE, Devices, Shards
 from jaxsim.core.statistics import Moments, moments
@@ -63,7 +64,7 @@ def train(
     return _train(env, params, config, key, shards)
 
 
-@jax.jit(static_argnums=(0, 4))
+@tuned_jit(0, 4)
 def _train(
     env: Any, params: Any, config: Config, key: Array, shards: Shards
 ) -> tuple[TrainedPolicy, Curve]:
@@ -106,7 +107,7 @@ def start(env: Any, params: Any, config: Config, key: Array, shards: Shards = WH
     return shards.map(on_device, COPIED, LAYOUT)(params, config, key)
 
 
-@jax.jit(static_argnums=(0, 5))
+@tuned_jit(0, 5)
 def train_until(
     env: Any, params: Any, config: Config, learner: Learner, stop: Any, shards: Shards = WHOLE
 ) -> Learner:

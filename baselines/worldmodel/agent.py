@@ -45,8 +45,8 @@ class Agent:
         learner, stop = self.learner, self.learner.transitions + check_int("budget", budget, 0)
         curiosity, idle = exploring.NEW_CELL, 0
         while learner.transitions < stop and not learner.theory.beyond_it:
-            sitting = self._sit(self.game.practice, int(self._seeds.integers(2**31 - 1)))
-            now = self._see(sitting)
+            sitting = self.sit_to_practise(int(self._seeds.integers(2**31 - 1)))
+            now = self.see(sitting)
             actions = exploring.goal_trial(learner, now) if curiosity else []
             while not sitting.ended and learner.transitions < stop and not learner.theory.beyond_it:
                 if not (actions := actions or exploring.next_trial(learner, now, curiosity)):
@@ -73,28 +73,34 @@ class Agent:
     ) -> Attempt:
         """Plan and play one trial level. If a surprise has lost it, `retry` begins it again."""
         env, plans = self.game.trial, list[Plan]()
-        sitting = self._sit(env, seed, level)
+        sitting = self.sit(env, seed, level)
         for _ in range(1 + replans):
-            now, revisions = self._see(sitting), len(self.learner.revisions)
-            planner = Planner(self.game, self.learner.theory, now, sitting.state)
+            now, revisions = self.see(sitting), len(self.learner.revisions)
+            planner = self.planner(now, sitting.state)
             if plan := None if sitting.ended else planner.plan(solve):
                 plans.append(plan)
                 self._follow(sitting, now, plan.actions)
                 if sitting.success or revisions == len(self.learner.revisions):
                     break
             elif retry and sitting.recording.actions:
-                sitting = self._sit(env, seed, level)
+                sitting = self.sit(env, seed, level)
             else:
                 break
         late = env.is_truncated(sitting.previous, env.default_params)
         return Attempt(sitting.success and not late, plans, sitting.recording)
 
-    def _sit(self, env: Any, seed: int, level: int | None = None) -> sittings.Game:
+    def sit(self, env: Any, seed: int, level: int | None = None) -> sittings.Game:
         return sittings.Game(
             env, env.default_params.replace(max_steps_in_episode=NO_TIME_LIMIT), seed, level
         )
 
-    def _see(self, sitting: sittings.Game) -> Situation:
+    def sit_to_practise(self, seed: int) -> sittings.Game:
+        return self.sit(self.game.practice, seed)
+
+    def planner(self, now: Situation, state: Any) -> Planner:
+        return Planner(self.game, self.learner.theory, now, state)
+
+    def see(self, sitting: sittings.Game) -> Situation:
         return jax.device_get(_encode(self.game, sitting.state))
 
     def _follow(self, sitting: sittings.Game, now: Situation, actions: list[int]) -> Situation:
@@ -102,7 +108,7 @@ class Agent:
         for action in actions:
             before, earned = now, sitting.recording.reward
             sitting.step(action)
-            now, reward = self._see(sitting), sitting.recording.reward - earned
+            now, reward = self.see(sitting), sitting.recording.reward - earned
             if self.learner.observe(before, action, now, reward, sitting.ended) or sitting.ended:
                 break
         return now

@@ -1,12 +1,14 @@
 """The PDDL domain of subgoals, and two planners for it: a built-in one, and Fast Downward."""
 
+import itertools
 import os
 import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
@@ -14,7 +16,7 @@ from typing import NamedTuple
 from jaxsim.core.files import write_text
 
 Atom = tuple[str, ...]  # a predicate or an operator, and its arguments
-TIMEOUT = 60  # seconds, for Fast Downward
+TIMEOUT = 60  # seconds, for either planner
 
 
 class Operator(NamedTuple):
@@ -60,21 +62,30 @@ OPERATORS = {
 class Problem(NamedTuple):
     facts: frozenset[Atom]
     goal: Atom
+    operators: dict[str, Operator] = OPERATORS
 
 
 def text(*atoms: Atom) -> str:
     return " ".join(f"({' '.join(atom)})" for atom in atoms)
 
 
-def domain_text() -> str:
-    arities = {atom[0]: len(atom) - 1 for x in OPERATORS.values() for atom in x.needs}
-    predicates = ((name, *("?a", "?b")[:arity]) for name, arity in arities.items())
-    lines = [
-        "(define (domain subgoals)",
-        "  (:requirements :strips)",
-        f"  (:predicates {text(*predicates)})",
-    ]
-    for (name, *parameters), needs, adds, deletes in OPERATORS.values():
+def _atoms(operators: dict[str, Operator]) -> list[Atom]:
+    return [atom for operator in operators.values() for part in operator[1:] for atom in part]
+
+
+def _objects(atoms: Iterable[Atom]) -> set[str]:
+    return {word for atom in atoms for word in atom[1:] if word[0] != "?"}
+
+
+def domain_text(problem: Problem | None = None) -> str:
+    operators, facts = (problem.operators, sorted(problem.facts)) if problem else (OPERATORS, [])
+    arities = {atom[0]: len(atom) - 1 for atom in (*_atoms(operators), *facts)}
+    predicates = ((name, *(f"?x{i}" for i in range(arity))) for name, arity in arities.items())
+    constants = " ".join(sorted(_objects(_atoms(operators))))
+    lines = ["(define (domain subgoals)", "  (:requirements :strips)"]
+    lines += [f"  (:constants {constants})"] * bool(constants)
+    lines.append(f"  (:predicates {text(*predicates)})")
+    for (name, *parameters), needs, adds, deletes in operators.values():
         effects = [text(*adds), *(f"(not {text(atom)})" for atom in deletes)]
         lines += [
             f"  (:action {name}",
@@ -86,7 +97,7 @@ def domain_text() -> str:
 
 
 def problem_text(problem: Problem) -> str:
-    objects = sorted({name for atom in (*problem.facts, problem.goal) for name in atom[1:]})
+    objects = sorted(_objects([*problem.facts, problem.goal]) - _objects(_atoms(problem.operators)))
     facts = "".join(f"\n    {text(atom)}" for atom in sorted(problem.facts))
     return (
         f"(define (problem level) (:domain subgoals)\n  (:objects {' '.join(objects)})\n"
@@ -98,31 +109,36 @@ def _ground(atoms: tuple[Atom, ...], names: dict[str, str]) -> list[Atom]:
     return [tuple(names.get(word, word) for word in atom) for atom in atoms]
 
 
-def subgoal_of(step: Atom) -> Atom:
-    operator = OPERATORS[step[0]]
-    return _ground(operator.adds, dict(zip(operator.head, step, strict=True)))[0]
+def effects_of(operators: dict[str, Operator], step: Atom) -> list[Atom]:
+    """What a step of a plan makes true."""
+    operator = operators[step[0]]
+    return _ground(operator.adds, dict(zip(operator.head, step, strict=True)))
 
 
-def _bindings(needs: tuple[Atom, ...], facts: list[Atom], names: dict[str, str]) -> Iterator[dict]:
+def _bindings(
+    needs: tuple[Atom, ...], facts: list[Atom], names: dict[str, str], deadline: float
+) -> Iterator[dict[str, str]]:
     if not needs:
         yield names
         return
-    predicate, *variables = needs[0]
-    for fact in (fact for fact in facts if fact[0] == predicate):
-        new = dict(zip(variables, fact[1:], strict=True))
-        if all(names.get(variable, name) == name for variable, name in new.items()):
-            yield from _bindings(needs[1:], facts, names | new)
+    for fact in (x for x in facts if x[0] == needs[0][0] and len(x) == len(needs[0])):
+        new = {
+            word: name for word, name in zip(needs[0], fact, strict=True) if word[0] == "?"
+        } | names
+        if _ground(needs[:1], new) == [fact] and time.monotonic() < deadline:
+            yield from _bindings(needs[1:], facts, new, deadline)
 
 
 def solve(problem: Problem, limit: int = 20_000) -> list[Atom] | None:
     """A shortest plan, by breadth-first search over at most `limit` states."""
     queue, seen = deque([(problem.facts, list[Atom]())]), {problem.facts}
+    deadline = time.monotonic() + TIMEOUT
     while queue and len(seen) < limit:
         facts, plan = queue.popleft()
         if problem.goal in facts:
             return plan
-        for head, needs, adds, deletes in OPERATORS.values():
-            for names in _bindings(needs, sorted(facts), {}):
+        for head, needs, adds, deletes in problem.operators.values():
+            for names in itertools.islice(_bindings(needs, sorted(facts), {}, deadline), limit):
                 new = facts.difference(_ground(deletes, names)).union(_ground(adds, names))
                 if new not in seen:
                     seen.add(new)
@@ -152,7 +168,7 @@ def solve_with(driver: Path, problem: Problem) -> list[Atom] | None:
     """`solve`, by Fast Downward."""
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        write_text(folder / "domain.pddl", domain_text())
+        write_text(folder / "domain.pddl", domain_text(problem))
         write_text(folder / "problem.pddl", problem_text(problem))
         python = [sys.executable] if driver.suffix == ".py" else []
         arguments = "domain.pddl", "problem.pddl", "--search", f"astar(blind(), max_time={TIMEOUT})"

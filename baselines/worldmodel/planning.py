@@ -18,6 +18,7 @@ from baselines.worldmodel.situations import Situation
 from jaxsim.geometry import grids
 
 SUBGOAL_BUDGET, BUDGET = 40_000, 1_500_000  # situations
+WHOLE_SEARCH = "(win)"  # the one step of a plan that has no subgoals
 _GREED = 3
 _distances = jax.jit(grids.distances)
 
@@ -55,9 +56,9 @@ class Planner:
         """If the subgoals cannot be met in turn, it searches for the win as a whole."""
         problem, steps, now = self.problem(), [], self.now
         for step in solve(problem) or ():
-            if step[0] == "enter":  # it only notes what is now in reach
+            if (meaning := self.meaning(step)) is None:
                 continue
-            found = self._search(now, *self._meaning(pddl.subgoal_of(step), step), SUBGOAL_BUDGET)
+            found = self._search(now, *meaning, SUBGOAL_BUDGET)
             if found is None:
                 break
             steps.append((pddl.text(step), found[0]))
@@ -65,7 +66,7 @@ class Planner:
             if found[2]:
                 return Plan(problem, steps)
         found = self._search(self.now, lambda step: step.won, self.targets, budget)
-        return found and Plan(problem, [(pddl.text(("win",)), found[0])])
+        return found and Plan(problem, [(WHOLE_SEARCH, found[0])])
 
     def problem(self) -> Problem:
         now, needed = self.now, []
@@ -96,9 +97,11 @@ class Planner:
     def _name(self, code: int) -> str:
         return self.model.schema.phrase(code).replace(" ", "-")
 
-    def _meaning(self, subgoal: Atom, step: Atom) -> tuple[Predicate, np.ndarray]:
-        """A predicate as a test of predicted steps, and the cells to head for."""
-        (predicate, name), grid = subgoal, self.now.grid
+    def meaning(self, step: Atom) -> tuple[Predicate, np.ndarray] | None:
+        """A step's subgoal as a test of predictions, and the cells to head for."""
+        if step[0] == "enter":  # it only notes what is now in reach
+            return None
+        (predicate, name), grid = pddl.effects_of(pddl.OPERATORS, step)[0], self.now.grid
         if predicate == "holding":
             code = self.things[name]
             return lambda x: x.after.hand == code, self.places[step[2]] & (grid == code)

@@ -12,6 +12,7 @@ import jax.numpy as jnp
 from jax import Array, lax
 
 from jaxsim.core import random
+from jaxsim.core.compiling import compiler_options
 from jaxsim.core.memory import check_fits, program_bytes
 from jaxsim.core.policy import Policy, random_policy
 from jaxsim.core.sharding import BY_STEP_AND_WORLD, BY_WORLD, COPIED, WHOLE, Shards
@@ -32,6 +33,7 @@ class Subject:
     step: Callable[..., Any]  # key, state, action, params -> obs, state, reward, ended
     params: Any
     policy: Policy
+    env: Any = None  # which may have a say in how it is compiled
 
     @classmethod
     def of(cls, label: str, env: Any, params: Any) -> "Subject":
@@ -41,7 +43,7 @@ class Subject:
             obs, state, reward, terminated, truncated, _ = env.step(*args)
             return obs, state, reward, terminated | truncated
 
-        return cls(label, env.reset, step, params, random_policy(env, params))
+        return cls(label, env.reset, step, params, random_policy(env, params), env)
 
 
 @dataclass(frozen=True)
@@ -79,17 +81,17 @@ class Trial:
         layouts = (BY_WORLD, COPIED, COPIED), (BY_WORLD, COPIED, BY_STEP_AND_WORLD)
         run = jax.jit(shards.map(self._scan, *layouts), donate_argnums=0)
         scan = run.lower(state, self._key, subject.params)
-        self._run, run_reset = scan.compile(), reset.compile()
+        self._run, run_reset = scan.compile(compiler_options(subject.env) or None), reset.compile()
         self._compile_seconds = time.perf_counter() - began
         check(max(map(program_bytes, (self._run, run_reset))))
 
         self._state = run_reset(self._key, subject.params)[1]
         self._call()
 
-    def time_round(self, seconds: float = 0.3) -> None:
+    def time_round(self, seconds: float = 0.3, most: float = MAX_SECONDS) -> None:
         """Time MIN_STEPS steps of each world, and at least `seconds`. The worlds carry on."""
         steps, elapsed = 0, 0.0
-        while elapsed < seconds or (steps < MIN_STEPS and elapsed < MAX_SECONDS):
+        while elapsed < seconds or (steps < MIN_STEPS and elapsed < most):
             spent, episodes = self._call()
             steps, elapsed = steps + self._steps, elapsed + spent
             self._episodes += episodes

@@ -3,13 +3,14 @@
 import itertools
 import json
 import sys
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import pydantic
 
-from jaxsim.cli.common import show
+from jaxsim.cli.common import Pairs, parse_pairs, show
 from jaxsim.core.documents import read_yaml, refusal
 from jaxsim.core.errors import check_int
 from jaxsim.core.files import new_folder, write_text
@@ -48,6 +49,8 @@ def main(
     scratch: bool = False,
     library: Path = LIBRARY,
     planner: Planner = "built-in",
+    learner: Literal["rules", "llm"] = "rules",
+    set: Pairs = (),
     out: Path | None = None,
 ) -> None:
     """Learn a grid game's rules by playing it, and solve new levels with them.
@@ -62,17 +65,21 @@ def main(
         scratch: Neither read the library nor add to it.
         library: The folder of models that runs share.
         planner: What solves the PDDL.
+        learner: With llm, a language model writes the world model as Python.
+        set: A setting of that learner, such as max_rounds=3. May be repeated.
         out: A new or empty folder for the run; by default a new one under runs.
     """
     from baselines import worldmodel  # importing an environment starts a JAX backend
+    from baselines.synthesis.author import Author
     from baselines.worldmodel import pddl
 
     plan = _read_tasks(game, transfer, config)
-    (
-        check_int("levels", levels, 0, MAX_LEVELS),
-        check_int("budget", budget, 0),
-        check_int("seed", seed, 0, 2**30),
-    )
+    check_int("levels", levels, 0, MAX_LEVELS)
+    check_int("budget", budget, 0)
+    check_int("seed", seed, 0, 2**30)
+    if set and learner != "llm":
+        raise ValueError("--set goes with --learner llm.")
+    author = Author(parse_pairs(set), seed, budget) if learner == "llm" else None
     games = [worldmodel.game(task.game, **task.options) for task in plan.tasks]
     names, models = [task.game for task in plan.tasks], {}
     for number, task in enumerate(plan.tasks):
@@ -86,12 +93,21 @@ def main(
     folder = new_folder(out, "learn")
     for number, (task, world) in enumerate(zip(plan.tasks, games, strict=True), 1):
         sources = [models[task.transfer]] if task.transfer else [*shared.values()]
-        agent = worldmodel.Agent(world, seed, sources)
-        settled = agent.explore(budget)
-        count = levels if task.levels is None else task.levels
-        attempts = [agent.play(seed + level, solve) for level in range(count)]
+        place, count = (
+            folder / f"{number}-{task.game}",
+            levels if task.levels is None else task.levels,
+        )
+        with ExitStack() as stack:
+            if author is None:
+                agent = worldmodel.Agent(world, seed, sources)
+            else:
+                agent = stack.enter_context(author.agent(world, place, task.transfer, sources))
+            settled = agent.explore(budget)
+            attempts = [agent.play(seed + level, solve) for level in range(count)]
+        if author is not None:  # it practised in the written model, which may be wrong
+            agent.practice, settled = [], settled and author.passed
         models[task.game] = agent.model
-        _write_task(folder / f"{number}-{task.game}", agent, task, settled, attempts)
+        _write_task(place, agent, task, settled, attempts)
         if settled and not scratch:
             shared[library / f"{task.game}.json"] = agent.model
             worldmodel.save(library / f"{task.game}.json", agent.model)
@@ -123,7 +139,10 @@ def _write_task(
     game, learner = agent.game, agent.learner
     save(folder / "model.json", agent.model)
     write_text(folder / "rules.txt", f"{agent.model}\n")
-    write_text(folder / "domain.pddl", pddl.domain_text())
+    write_text(
+        folder / "domain.pddl",
+        pddl.domain_text(next((x.plans[0].problem for x in attempts if x.plans), None)),
+    )
     for number, attempt in enumerate(attempts, 1):
         for plan in attempt.plans[:1]:
             write_text(folder / f"level-{number}.pddl", pddl.problem_text(plan.problem))
@@ -141,9 +160,8 @@ def _write_task(
     write_text(folder / "plans.json", json.dumps(record) + "\n")
     played = [attempt.recording for attempt in attempts]
     replays.save(folder / "tape.json", game.trial.name, task.options, played)
-    replays.save(
-        folder / "practice.json", game.practice.name, game.practice_options, agent.practice
-    )
+    if practice := agent.practice:
+        replays.save(folder / "practice.json", game.practice.name, game.practice_options, practice)
     if films := played[:3]:
         path, env = folder / "solved.gif", game.trial
         states = (state for x in films for state in replays.states(env, env.default_params, x))
@@ -155,7 +173,9 @@ def _write_task(
     start = f", from the model of {learner.inheritance.source}" if learner.inheritance else ""
     explored, solved = sum(len(x.actions) for x in agent.practice), sum(x.solved for x in attempts)
     show(f"{game.name}{start}\n{agent.model}")
-    show(f"It explored for {explored:,} transitions{'' if settled else ', and had not finished'}.")
+    if explored or not learner.transitions:
+        unfinished = "" if settled else ", and had not finished"
+        show(f"It explored for {explored:,} transitions{unfinished}.")
     show(f"Revisions: {len(learner.revisions)}. New levels solved: {solved} of {len(attempts)}.\n")
 
 

@@ -10,10 +10,6 @@ from jax import Array, lax
 
 T = TypeVar("T")
 
-# Compiler options for an outermost `jit` of a short program. By default a CPU hands independent
-# kernels to other threads, which takes longer than running them.
-IN_TURN = {"xla_cpu_scheduler_type": "CPU_SCHEDULER_TYPE_MEMORY_OPTIMIZED"}
-
 
 def once(tree: T) -> T:
     """Arrays as they are, but each worked out once and kept in memory.

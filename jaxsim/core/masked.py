@@ -189,8 +189,10 @@ def _pack(mask: Array) -> Array:
 
 def _find_set_bits(words: Array, totals: Array, ranks: Array) -> Array:
     """Where the set bits of these ranks are. `totals` counts them up to each word's end."""
-    if len(words) * len(ranks) <= 4096 or jax.default_backend() != "cpu":
+    if len(words) * len(ranks) <= 4096:
         word = jnp.sum(totals <= ranks[:, None], axis=1, dtype=jnp.int32)
+    elif jax.default_backend() != "cpu":
+        word = jnp.searchsorted(totals, ranks, "right", method="scan_unrolled").astype(jnp.int32)
     else:  # first the run of 32 words, and then the word in it
         runs = jnp.pad(totals, (0, -len(totals) % _WORD), mode="edge").reshape(-1, _WORD)
         run = jnp.sum(runs[:-1, -1] <= ranks[:, None], axis=1, dtype=jnp.int32)

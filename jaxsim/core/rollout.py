@@ -9,6 +9,7 @@ from flax import struct
 from jax import Array, lax
 
 from jaxsim.core import episodes, random
+from jaxsim.core.compiling import tuned_jit
 from jaxsim.core.episodes import succeeded
 from jaxsim.core.errors import check_choice, check_int
 from jaxsim.core.masked import update_where
@@ -54,12 +55,12 @@ def rollout(
     for name in keep:
         check_choice("field to keep", name, _OPTIONAL)
     sizes = check_int("num_envs", num_envs, 1), check_int("num_steps", num_steps, 1)
-    return _rollout((env, Shards.of(devices), *sizes, keep), params, as_argument(policy), key)
+    return _rollout(env, (Shards.of(devices), *sizes, keep), params, as_argument(policy), key)
 
 
-@jax.jit(static_argnums=0)
-def _rollout(fixed: tuple[Any, ...], params: Any, policy: Any, key: Array) -> Batch:
-    return fixed[1].map(partial(_play, *fixed), COPIED, BY_STEP_AND_WORLD)(params, policy, key)
+@tuned_jit(0, 1)
+def _rollout(env: Any, fixed: tuple[Any, ...], *inputs: Any) -> Batch:
+    return fixed[0].map(partial(_play, env, *fixed), COPIED, BY_STEP_AND_WORLD)(*inputs)
 
 
 def _play(

@@ -38,7 +38,7 @@ hydra:
       list such as seed=0,1,2, and every combination is run. Add hydra/launcher=joblib to run them
       side by side, or hydra/launcher=submitit_slurm to send them to Slurm.
 
-      approach: random, solver, ppo, worldmodel or file
+      approach: random, solver, ppo, worldmodel, file or agentic
       environment: any name in `jaxsim list`. +environment.NAME=VALUE gives it an option.
 
       $CONFIG

@@ -13,6 +13,7 @@ import numpy as np
 
 from . import wire
 from .rrt import BiRRT
+from .states import Naming
 
 # What the program prints goes to its log, and not among the replies.
 _REQUESTS, _REPLIES = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
@@ -67,6 +68,36 @@ class Program:
 
     def act(self, state: Any) -> Any:
         return self.approach.get_action(state)
+
+    def act_in_all(self, obs: Any, step: int, count: int) -> Any:
+        """A jittable policy's action in each of `count` worlds."""
+        import jax
+
+        if not step:
+            self.mapped = jax.jit(jax.vmap(self.module.policy))
+        key = jax.random.fold_in(jax.random.key(self.seed % 2**32), step)
+        return self.mapped(jax.random.split(key, count), obs)
+
+    # These are for a world model. A batch of situations is a list of their four arrays.
+
+    def name_things(self, naming: dict[str, Any]) -> None:
+        self.naming = Naming(**naming)
+
+    def predict(self, batch: list[Any], actions: list[int]) -> list[Any]:
+        rows = []
+        for *now, action in zip(*batch, actions, strict=True):
+            state, name = self.naming.to_state(*now), self.naming.actions[action]
+            after, reward, done = self.module.transition_model(state, name)
+            rows.append((*self.naming.from_state(after, now[0].shape), float(reward), bool(done)))
+        return [np.array(column) for column in zip(*rows, strict=True)]
+
+    def describe(self, now: list[Any]) -> list[Any]:
+        self.tests = {name.lower(): test for name, test in self.module.PREDICATES.items()}
+        return [self.module.DOMAIN, self.module.problem(self.naming.to_state(*now)), [*self.tests]]
+
+    def hold(self, atoms: list[list[str]], batch: list[Any]) -> list[bool]:
+        states = (self.naming.to_state(*now) for now in zip(*batch, strict=True))
+        return [all(self.tests[name](state, *rest) for name, *rest in atoms) for state in states]
 
 
 def _own_traceback(error: BaseException) -> str:

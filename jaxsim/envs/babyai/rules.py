@@ -1,8 +1,7 @@
 """What an action does, and whether that fulfils the mission."""
 
 import jax.numpy as jnp
-import numpy as np
-from jax import Array
+from jax import Array, lax
 from jax.typing import ArrayLike
 
 from jaxsim.core import cells, slots
@@ -96,6 +95,15 @@ def solved(state: BabyAIState) -> Array:
 
 
 def reward(state: BabyAIState, max_steps: Array) -> Array:
-    """1 - 0.9 steps / max_steps on success, as one division, which no backend can fuse."""
-    whole = np.float32(10) * max_steps.astype(jnp.float32)
-    return jnp.where(solved(state), (whole - 9 * state.time.astype(jnp.float32)) / whole, 0)
+    """1 - 0.9 steps / max_steps on success."""
+    # A limit of over a million loses its last bits, so that these fit.
+    spare = jnp.maximum(12 - lax.clz(max_steps), 0)
+    whole, used = 10 * (max_steps >> spare), 9 * (jnp.minimum(state.time, max_steps) >> spare)
+    return jnp.where(solved(state), _share(whole - used, whole), 0)
+
+
+def _share(part: Array, whole: Array) -> Array:
+    """The float32 nearest to `part / whole`, from 0.1 to 1. A GPU's division may miss it."""
+    guess = (part.astype(jnp.float32) / whole.astype(jnp.float32) * 2**28).astype(jnp.int32)
+    more, left = jnp.divmod((part << 28) - guess * whole, whole)  # the overflows cancel
+    return (2 * (guess + more) + (left != 0)).astype(jnp.float32) * 2**-29

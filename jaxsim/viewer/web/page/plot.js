@@ -23,7 +23,7 @@ export function plot(canvas, rewards, time) {
   line([[x(0), y(high)], [x(0), y(low)], [width - EDGE, y(low)]], colour("line"));
   Object.assign(pen, { fillStyle: colour("faint"), font: "24px system-ui", textAlign: "right", textBaseline: "middle" });
   for (const value of [low, high]) pen.fillText(Number(value.toPrecision(3)), LEFT - 10, y(value));
-  pen.fillText(`${last} steps`, width - EDGE, height - FOOT / 2);
+  pen.fillText(`step ${last}`, width - EDGE, height - FOOT / 2);
   line([[x(time), y(high)], [x(time), y(low)]], colour("faint"));
   const warm = colour("warm"), alpha = rewards[0].length > 1 ? 0.5 : 1;
   rewards[0].forEach((_, i) => line(steps.map((step) => [x(step), y(rewards[step][i])]), warm, alpha));
