@@ -3,16 +3,16 @@
 import os
 import re
 import tempfile
-from importlib import metadata
 
 import pytest
 
 # Nearly all of a test's time goes on compiling, so the default run asks less of LLVM.
 if not os.environ.get("JAXSIM_TEST_ALL"):
-    _flags = ["--xla_backend_optimization_level=1"]
-    if metadata.version("jaxlib").startswith("0.10."):
-        _flags.append("--xla_cpu_use_fusion_emitters=false")
-    os.environ.setdefault("XLA_FLAGS", " ".join(_flags))
+    os.environ.setdefault(
+        "XLA_FLAGS",
+        "--xla_backend_optimization_level=1 "
+        "--xla_backend_extra_options=xla_cpu_disable_new_fusion_emitters=true",
+    )
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -77,7 +77,7 @@ class Guest:
         except TimeoutError:
             self.close()
             raise
-        except (OSError, EOFError):
+        except OSError, EOFError:
             with contextlib.suppress(subprocess.TimeoutExpired):
                 self._process.wait(1)
             self.close()

@@ -1,5 +1,6 @@
 """Hand a command line to Hydra, and give each of its jobs a folder."""
 
+import argparse
 import contextlib
 import os
 import subprocess
@@ -7,6 +8,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 import hydra
 import pydantic
@@ -40,7 +42,9 @@ def main(arguments: Sequence[str]) -> None:
     usual, sys.argv = sys.argv, ["jaxsim run", *arguments]
     os.environ["HYDRA_FULL_ERROR"] = "1"
     try:
-        hydra.main("pkg://baselines.experiments.conf", "config", version_base="1.3")(_task)()
+        # Hydra 1.3 gives argparse a help text that is no string, which Python 3.14 refuses.
+        with mock.patch.object(argparse.ArgumentParser, "_check_help"):
+            hydra.main("pkg://baselines.experiments.conf", "config", version_base="1.3")(_task)()
     except MissingConfigException as error:
         group, _, name = str(error.missing_cfg_file).rpartition("/")
         raise ValueError(f"Unknown {group} {name!r}.{suggest(name, error.options or ())}") from None

@@ -45,9 +45,7 @@ def find_program(place: Path | None) -> Path:
     raise ValueError(f"{place} is not a file, and has no {PROGRAM_FILE} or sandbox/{PROGRAM_FILE}.")
 
 
-def play(
-    job: Job, path: Path, seeds: list[int], launch: Launcher
-) -> Generator[Episode, None, None]:
+def play(job: Job, path: Path, seeds: list[int], launch: Launcher) -> Generator[Episode]:
     """An episode for each seed. Raises `Crashed` if the file cannot be loaded the first time."""
     guest, is_class = _start(job, path, launch)
     size = 1 if is_class else MAX_WORLDS

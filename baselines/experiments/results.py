@@ -28,13 +28,13 @@ class Episode(pydantic.BaseModel):
     error: str | None = None
 
     @classmethod
-    def crash(cls, seed: int, error: str) -> "Episode":
+    def crash(cls, seed: int, error: str) -> Episode:
         return cls(
             total_reward=None, num_steps=None, solved=False, seed=seed, crashed=True, error=error
         )
 
     @classmethod
-    def timeout(cls, seed: int) -> "Episode":
+    def timeout(cls, seed: int) -> Episode:
         return cls(total_reward=0, num_steps=0, solved=False, seed=seed, timed_out=True)
 
 

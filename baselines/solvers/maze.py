@@ -19,20 +19,25 @@ _ACTIONS = np.arange(4, dtype=np.uint8)
 
 
 class ShortestPath(Policy):
-    """Finds every cell's distance to the target once, then walks downhill."""
+    """Searches out from the target as far as the agent, and then walks downhill."""
 
     reads_state = True
 
     def init(self, key: Array, obs: Any, state: Any) -> Array:
-        level = unwrap(state).level
-        return distances(level, level.tiles == GOAL)
+        return _to_target(None, unwrap(state))
 
     def act(self, carry: Array, key: Array, obs: Any, state: Any) -> tuple[Array, Array]:
         state = unwrap(state)
+        strayed = cells.read(carry, (state.row, state.col)) == FAR  # by another's actions
+        carry = update_where(strayed, _to_target, carry, state)
         ahead = around(carry, state.position, state.level.size)
         # A bump stays put, which wins a map that starts on its target.
         here = cells.read(carry, (state.row, state.col))
         return carry, jnp.argmin(jnp.where(state.valid_actions, ahead, here)).astype(jnp.int32)
+
+
+def _to_target(_: Any, state: Any) -> Array:
+    return distances(state.level, state.level.tiles == GOAL, until=state.position)
 
 
 class Route(struct.PyTreeNode):

@@ -40,7 +40,7 @@ class Options(pydantic.BaseModel, extra="forbid"):
     image: str | None = None  # for Docker
 
     @classmethod
-    def of(cls, given: dict[str, Any]) -> "Options":
+    def of(cls, given: dict[str, Any]) -> Options:
         try:
             return cls(**{name: value for name, value in given.items() if value is not None})
         except pydantic.ValidationError as error:

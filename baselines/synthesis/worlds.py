@@ -89,7 +89,7 @@ class WorldTask:
             for i, real in enumerate(batch):
                 own = Transition(*real[:2], Situation(*(x[i] for x in after)), rewards[i], ended[i])
                 scored = own.ended == real.ended and abs(own.reward - real.reward) < TOLERANCE
-                moved = all(map(np.array_equal, own.after, real.after))
+                moved = all(map(np.array_equal, own.after, real.after, strict=True))
                 if not (moved and (scored or self._game.has_mission)):
                     wrong.append((real, own))
         return wrong

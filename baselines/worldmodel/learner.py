@@ -52,7 +52,7 @@ class Learner:
     ) -> bool:
         """Take in one transition, of NumPy values. Returns whether it was a surprise."""
         guess, context, places = jax.device_get(_foresee(self.tables, before, np.int32(action)))
-        moved_otherwise = not all(map(np.array_equal, guess.after, after))
+        moved_otherwise = not all(map(np.array_equal, guess.after, after, strict=True))
         right = guess.ended == ended and abs(guess.reward - reward) < scoring.TOLERANCE
         surprised = moved_otherwise or (self.scores and not right)
         self.contexts = np.vstack([self.contexts, context])

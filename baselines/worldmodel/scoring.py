@@ -77,7 +77,7 @@ def fit_scoring(schema: Schema, outcomes: Sequence[Outcome]) -> dict[str, Any]:
                 paid = zip(chosen, rewards[len(endings) :], strict=True)
                 return {
                     "step_reward": step_reward,
-                    "endings": tuple(map(Ending, endings, rewards)),
+                    "endings": tuple(map(Ending, endings, rewards, strict=False)),
                     "payments": tuple(terms[i][0]._replace(reward=x) for i, x in paid),
                 }
     raise Inexpressible(f"its rewards are not a sum over {MAX_PAYMENTS} counts or effects")

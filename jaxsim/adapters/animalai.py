@@ -160,7 +160,11 @@ class AnimalAIEnvironment:
     def behavior_specs(self) -> dict[str, BehaviorSpec]:
         names = ["camera"] * self.useCamera + ["rays"] * self.useRayCasts + ["vector"]
         shapes = (x.shape[1:] for x in self._latest.obs)
-        return {BEHAVIOR: BehaviorSpec(list(map(ObservationSpec, shapes, names)), ActionSpec())}
+        return {
+            BEHAVIOR: BehaviorSpec(
+                list(map(ObservationSpec, shapes, names, strict=True)), ActionSpec()
+            )
+        }
 
     def reset(self, arenas_configurations: str | PathLike[str] = "") -> None:
         """Start the file's next arena, or the first of a new file."""

@@ -25,7 +25,7 @@ class Worker:
 
     @classmethod
     def envpool(cls, python: Path) -> Self:
-        return cls(python, "envpool==1.2.5", "--envpool-python")
+        return cls(python, "envpool", "--envpool-python")
 
     def __enter__(self) -> Self:
         return self

@@ -36,7 +36,7 @@ class Subject:
     env: Any = None  # which may have a say in how it is compiled
 
     @classmethod
-    def of(cls, label: str, env: Any, params: Any) -> "Subject":
+    def of(cls, label: str, env: Any, params: Any) -> Subject:
         """From a jaxsim or gymnax environment."""
 
         def step(*args: Any) -> tuple[Any, Any, Array, Array]:

@@ -62,7 +62,7 @@ def parse_pairs(pairs: Sequence[str]) -> dict[str, Any]:
             value = ast.literal_eval(
                 text.capitalize() if text.lower() in ("true", "false") else text
             )
-        except (ValueError, SyntaxError):
+        except ValueError, SyntaxError:
             value = text
         result[name.replace("-", "_")] = tuple(value) if isinstance(value, list) else value
     return result

@@ -42,7 +42,7 @@ def report(folder: Path, /, out: Path | None = None) -> None:
         estimates = [group.estimate(name) for name in MEASURES]
         numbers = (None if math.isnan(x) else x for estimate in estimates for x in estimate)
         rows.append([group.environment, group.approach, sees, *counts, *numbers])
-        cells = map(_interval, estimates, (100, 1, 1))
+        cells = map(_interval, estimates, (100, 1, 1), strict=True)
         table.add_row(Text(group.environment), Text(group.approach), sees, str(counts[0]), *cells)
         if counts[2]:
             problems.append(

@@ -132,7 +132,7 @@ def _read_tasks(game: str | None, transfer: str | None, config: Path | None) -> 
 
 
 def _write_task(
-    folder: Path, agent: "Agent", task: Task, settled: bool, attempts: list["Attempt"]
+    folder: Path, agent: Agent, task: Task, settled: bool, attempts: list[Attempt]
 ) -> None:
     from baselines.worldmodel import pddl, save
 

@@ -2,15 +2,13 @@
 
 import reprlib
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import pydantic
 import yaml
 
 from jaxsim.core.errors import LevelError
 from jaxsim.core.files import read_level_text
-
-Model = TypeVar("Model", bound=pydantic.BaseModel)
 
 MAX_VALUES = 500_000  # in one file, with each alias counted as what it stands for
 
@@ -84,7 +82,7 @@ def read_yaml(path: Path, max_bytes: int, loader: type[yaml.SafeLoader] = _Loade
         raise LevelError(path, None, "malformed YAML: nested too deeply") from None
 
 
-def read_json(path: Path, max_bytes: int, model: type[Model]) -> Model:
+def read_json[Model: pydantic.BaseModel](path: Path, max_bytes: int, model: type[Model]) -> Model:
     """One of our own files, checked against its model. Raises `LevelError`."""
     try:
         return model.model_validate_json(read_level_text(path, max_bytes))

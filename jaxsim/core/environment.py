@@ -1,7 +1,7 @@
 """The base of every environment. The rest of the library reaches gymnax through here."""
 
 from functools import partial
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar
 
 import jax
 import jax.numpy as jnp
@@ -15,9 +15,8 @@ from jaxsim.core.masked import update_where
 
 __all__ = ["Box", "Dict", "Discrete", "Environment", "Info", "Params", "Step", "has_standard_step"]
 
-State = TypeVar("State")
 Info = dict[str, Any]
-Step = tuple[Any, State, Array, Array, Info]  # obs, state, reward, terminated, info
+type Step[State] = tuple[Any, State, Array, Array, Info]  # obs, state, reward, terminated, info
 
 
 class Params(struct.PyTreeNode):
@@ -27,7 +26,7 @@ class Params(struct.PyTreeNode):
     levels: Any = None  # stored levels, stacked on a leading axis; None if they are generated
 
 
-class Environment(gymnax_base.Environment, Generic[State]):
+class Environment[State](gymnax_base.Environment):
     """A gymnax environment whose batched `step` pays for a reset only where an episode ended.
 
     A subclass writes `reset_env`, `step_env`, `observe`, `render`, `default_params` and the two
@@ -114,12 +113,12 @@ def has_standard_step(env: Any) -> bool:
 
 
 @partial(jax.jit, static_argnums=0)
-def _reset(env: Environment[State], key: Array, params: Params) -> tuple[Any, State]:
+def _reset[State](env: Environment[State], key: Array, params: Params) -> tuple[Any, State]:
     return env.reset_env(key, params)
 
 
 @partial(jax.jit, static_argnums=0)
-def _step(
+def _step[State](
     env: Environment[State], key: Array, state: State, action: Any, params: Params
 ) -> tuple[Any, State, Array, Array, Array, Info]:
     final_obs, state, reward, terminated, truncated, info = env.advance(key, state, action, params)

@@ -1,17 +1,14 @@
 """A say in which loops the compiler makes."""
 
 from collections.abc import Sequence
-from typing import TypeVar
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
 
-T = TypeVar("T")
 
-
-def once(tree: T) -> T:
+def once[T](tree: T) -> T:
     """Arrays as they are, but each worked out once and kept in memory.
 
     XLA copies cheap operations into every loop that uses their result, however long the chain.

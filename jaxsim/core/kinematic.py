@@ -11,7 +11,7 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
 
-from jaxsim.core.environment import Box, Params, State
+from jaxsim.core.environment import Box, Params
 from jaxsim.core.errors import LevelError, check_choice
 from jaxsim.core.levels import LevelFile
 from jaxsim.core.pixels import DrawnEnvironment
@@ -20,7 +20,7 @@ MAX_SCENES = 1_000_000  # in one file
 
 
 @dataclass(unsafe_hash=True, kw_only=True)
-class KinematicEnvironment(DrawnEnvironment[State]):
+class KinematicEnvironment[State](DrawnEnvironment[State]):
     obs_kinds = ("vector", "pixels")
     suffixes = (".npy",)
 

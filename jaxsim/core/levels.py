@@ -12,7 +12,7 @@ import numpy as np
 from jax import Array, lax
 
 from jaxsim.core import random
-from jaxsim.core.environment import Environment, Params, State
+from jaxsim.core.environment import Environment, Params
 from jaxsim.core.errors import LevelError, check_int
 from jaxsim.core.memory import check_fits
 from jaxsim.core.trees import digest, num_bytes
@@ -26,7 +26,7 @@ class LevelFile(NamedTuple):
 
 
 @dataclass(unsafe_hash=True, kw_only=True)
-class LevelEnvironment(Environment[State]):
+class LevelEnvironment[State](Environment[State]):
     """An environment whose episodes each begin from a level, which is a tree of arrays.
 
     A subclass writes `generate`, `read` and `begin` in place of `reset_env`. Its fields are its

@@ -6,7 +6,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 import jax
 import jax.numpy as jnp
@@ -16,8 +16,6 @@ from jax import Array, lax
 from jax.custom_batching import custom_vmap, sequential_vmap
 
 from jaxsim.core.fusion import once
-
-T = TypeVar("T")
 
 _WORD = 32
 
@@ -29,7 +27,7 @@ class Head(struct.PyTreeNode):
     count: int | None = struct.field(pytree_node=False)
 
 
-def update_where(
+def update_where[T](
     mask: Array, update: Callable[..., T], current: T, *args: Any, block: int = 8
 ) -> T:
     """Return `update(current, *args)` if the scalar `mask` is true, and otherwise `current`.
@@ -49,7 +47,7 @@ def update_where(
     return one(*lax.stop_gradient((mask, current, args)))
 
 
-def update_slots(mask: Array, update: Callable[..., T], current: T, *args: Any, block: int) -> T:
+def update_slots[T](mask: Array, update: Callable[..., T], current: T, *args: Any, block: int) -> T:
     """`update_where` for each slot of one world. Slots are the last axis of `mask` and `current`.
 
     `update` gets one slot's part of `current`, the slot's number, and `args` whole.
@@ -66,12 +64,12 @@ def update_slots(mask: Array, update: Callable[..., T], current: T, *args: Any, 
     return one(*lax.stop_gradient((mask, current, args)))
 
 
-def one_by_one(function: Callable[..., T]) -> Callable[..., T]:
+def one_by_one[T](function: Callable[..., T]) -> Callable[..., T]:
     """Have `vmap` loop over a heavy function on a CPU, so that no world waits for a slower one."""
     return sequential_vmap(function) if jax.default_backend() == "cpu" else function
 
 
-def all_at_once(function: Callable[..., T]) -> Callable[..., T]:
+def all_at_once[T](function: Callable[..., T]) -> Callable[..., T]:
     """A function of one world, from one whose arrays all start with an axis of worlds.
 
     `vmap` puts its axis first, and a CPU vectorizes only the last. This lets `function` choose.
@@ -91,17 +89,17 @@ def all_at_once(function: Callable[..., T]) -> Callable[..., T]:
     return one
 
 
-def select(condition: Any, one: T, other: T) -> T:
+def select[T](condition: Any, one: T, other: T) -> T:
     """`jnp.where` for each array of two trees, when both are cheap enough to compute."""
     return jax.tree.map(lambda a, b: a if a is b else jnp.where(condition, a, b), one, other)
 
 
-def broadcast_batch(size: int, tree: T, batched: Any) -> T:
+def broadcast_batch[T](size: int, tree: T, batched: Any) -> T:
     """Give a leading axis to the arrays that `batched` says have none."""
     return jax.tree.map(lambda x, has: x if has else lax.broadcast(x, (size,)), tree, batched)
 
 
-def _batch_rule(
+def _batch_rule[T](
     update: Callable[..., T], block: int, size: int, batched: Any, mask: Array, *rest: Any
 ) -> tuple[T, Any]:
     mask, current = broadcast_batch(size, (mask, rest[0]), (batched[0], batched[1]))
@@ -109,7 +107,7 @@ def _batch_rule(
     return result, jax.tree.map(lambda _: True, result)
 
 
-def _update_batch(
+def _update_batch[T](
     update: Callable[..., T], batched: Any, mask: Array, current: T, args: Any, block: int
 ) -> T:
     """Update over a leading axis of worlds, which `args` have where `batched` says so."""
@@ -131,7 +129,7 @@ def _update_batch(
     return for_each_true(mask, update_block, current, block)
 
 
-def for_each_true(mask: Array, visit: Callable[[Array, T], T], carry: T, block: int) -> T:
+def for_each_true[T](mask: Array, visit: Callable[[Array, T], T], carry: T, block: int) -> T:
     """Call `visit(places, carry)` with the flat places of the true entries, `block` at a time.
 
     The last block is filled up with places past the end.

@@ -5,13 +5,13 @@ from typing import ClassVar
 
 import jax.numpy as jnp
 
-from jaxsim.core.environment import Box, State
+from jaxsim.core.environment import Box
 from jaxsim.core.errors import check_choice, check_flag, check_size
 from jaxsim.core.levels import LevelEnvironment
 
 
 @dataclass(unsafe_hash=True, kw_only=True)
-class DrawnEnvironment(LevelEnvironment[State]):
+class DrawnEnvironment[State](LevelEnvironment[State]):
     """Adds `obs`, which is one of `obs_kinds`, and the `resolution` and `grayscale` of pixels."""
 
     max_resolution: ClassVar[int] = 2048

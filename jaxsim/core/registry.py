@@ -23,12 +23,12 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class Entry:
     id: str
-    factory: str | Callable[..., "Environment"]
+    factory: str | Callable[..., Environment]
     options: Mapping[str, Any]
     summary: str
     aliases: tuple[str, ...]
 
-    def load(self) -> Callable[..., "Environment"]:
+    def load(self) -> Callable[..., Environment]:
         factory = self.factory
         return pkgutil.resolve_name(factory) if isinstance(factory, str) else factory
 
@@ -38,7 +38,7 @@ _entries: dict[str, Entry] = {}  # by id and by alias
 
 def register(
     id: str,
-    factory: str | Callable[..., "Environment"],
+    factory: str | Callable[..., Environment],
     *,
     options: Mapping[str, Any] | None = None,
     summary: str = "",
@@ -90,15 +90,15 @@ def lookup(id: str) -> Entry:
     return _entries[id]
 
 
-def make(id: str, /, **options: Any) -> tuple["Environment", "Params"]:
+def make(id: str, /, **options: Any) -> tuple[Environment, Params]:
     """Return an environment and its default params. Options set shapes; params are traced."""
     env = _build(id, **options)
     return env, env.default_params
 
 
 def make_limited(
-    env: "str | Environment", max_steps: int | None, options: Mapping[str, Any]
-) -> tuple["Environment", "Params"]:
+    env: str | Environment, max_steps: int | None, options: Mapping[str, Any]
+) -> tuple[Environment, Params]:
     """`make`, for an id or an environment, and with another time limit if one is given."""
     if isinstance(env, str):
         env = _build(env, **options)
@@ -124,7 +124,7 @@ def with_whole_paths(options: Mapping[str, Any]) -> dict[str, Any]:
     return {name: whole(x) if name in files and x else x for name, x in options.items()}
 
 
-def _build(id: str, /, **options: Any) -> "Environment":
+def _build(id: str, /, **options: Any) -> Environment:
     entry = lookup(id)
     factory = entry.load()
     parameters = inspect.signature(factory).parameters

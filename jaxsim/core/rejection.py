@@ -4,7 +4,7 @@ A candidate is built from uniform numbers, and a round tries several side by sid
 """
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import jax
 import jax.numpy as jnp
@@ -13,14 +13,12 @@ from jax import Array, lax
 
 from jaxsim.core import random
 
-T = TypeVar("T")
-
 
 def between(share: Any, bounds: tuple[Any, Any]) -> Array:
     return bounds[0] + share * (bounds[1] - bounds[0])
 
 
-def first_valid(
+def first_valid[T](
     key: Array, propose: Callable[[Array], tuple[T, Array]], numbers: int, width: int = 8
 ) -> T:
     """The first candidate that passes. `propose` makes one, and a verdict, of uniform numbers."""
@@ -34,7 +32,7 @@ def first_valid(
     return propose(retry(try_some, jnp.zeros(numbers, jnp.float32)))[0]
 
 
-def retry(attempt: Callable[[Array], tuple[T, Array]], blank: T) -> T:
+def retry[T](attempt: Callable[[Array], tuple[T, Array]], blank: T) -> T:
     """Call `attempt` with 0, 1, 2 and on until it says yes. `blank` is shaped like its result."""
 
     def again(carry: tuple[Array, T, Array]) -> tuple[Array, T, Array]:

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, Self, TypeVar
+from typing import Any, Literal, Self
 
 import jax
 import numpy as np
@@ -14,7 +14,6 @@ from jax.sharding import Mesh, NamedSharding, PartitionSpec
 from jaxsim.core import random
 from jaxsim.core.errors import check_int
 
-T = TypeVar("T")
 Devices = Sequence[Any] | int | Literal["all"] | None
 
 _AXIS = "worlds"
@@ -61,7 +60,7 @@ class Shards:
             raise ValueError(f"{name} ({total:,}) must be a multiple of the {self.count} devices.")
         return total // self.count
 
-    def map(self, function: Callable[..., T], inputs: Any, outputs: Any) -> Callable[..., T]:
+    def map[T](self, function: Callable[..., T], inputs: Any, outputs: Any) -> Callable[..., T]:
         """Run `function` on each device. `inputs` and `outputs` say how its arrays are split."""
         if self.mesh is None:
             return function
@@ -82,25 +81,25 @@ class Shards:
         """A key that differs from device to device."""
         return random.fold_in(key, self.index()) if self.count > 1 else key
 
-    def sum(self, tree: T) -> T:
+    def sum[T](self, tree: T) -> T:
         return lax.psum(tree, _AXIS) if self.mesh else tree
 
-    def mean(self, tree: T) -> T:
+    def mean[T](self, tree: T) -> T:
         return lax.pmean(tree, _AXIS) if self.mesh else tree
 
-    def join(self, tree: T) -> T:
+    def join[T](self, tree: T) -> T:
         """Every device's part, end to end."""
         return lax.all_gather(tree, _AXIS, tiled=True) if self.mesh else tree
 
     # These are for the host. Every process must make the same calls.
 
-    def fetch(self, tree: T) -> T:
+    def fetch[T](self, tree: T) -> T:
         """Whole NumPy arrays."""
         if self.spans_processes:
             return multihost_utils.process_allgather(tree, tiled=True)
         return jax.device_get(tree)
 
-    def place(self, tree: T, layout: Any) -> T:
+    def place[T](self, tree: T, layout: Any) -> T:
         """The reverse of `fetch`."""
 
         def put(spec: PartitionSpec, part: Any) -> Any:
@@ -119,7 +118,7 @@ class Shards:
         """Whether this process is the one that writes files."""
         return not self.spans_processes or jax.process_index() == 0
 
-    def from_leader(self, function: Callable[[], T]) -> T:
+    def from_leader[T](self, function: Callable[[], T]) -> T:
         """Call it in one process. Each gets the result, which must suit JSON, or else the error."""
         if not self.spans_processes:
             return function()

@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Iterable
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
@@ -11,7 +11,6 @@ from jax import Array
 
 from jaxsim.core.masked import select
 
-T = TypeVar("T")
 Floats = Any  # a float, or a NumPy or JAX array of them
 Point = tuple[Floats, Floats]
 
@@ -46,7 +45,7 @@ class Box(NamedTuple):
         """A point of the world, in the box's own frame."""
         return rotate((point[0] - self.x, point[1] - self.y), self.cos, -self.sin)
 
-    def grown(self, margin: Floats) -> "Box":
+    def grown(self, margin: Floats) -> Box:
         if self.radius is not None:
             return self._replace(radius=self.radius + margin)
         return self._replace(
@@ -63,7 +62,7 @@ def upright(left: Floats, bottom: Floats, right: Floats, top: Floats) -> Box:
     return Box(x, y, 1.0, 0.0, right - x, top - y)
 
 
-def pick(tree: T, index: Any) -> T:
+def pick[T](tree: T, index: Any) -> T:
     """Index every array in `tree`. Scalars stand for all places, and stay."""
     return jax.tree.map(lambda x: jnp.asarray(x)[index] if np.ndim(x) else x, tree)
 

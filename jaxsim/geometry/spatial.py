@@ -30,23 +30,23 @@ class Vec(struct.PyTreeNode):
     def __iter__(self) -> Any:
         return iter((self.x, self.y, self.z))
 
-    def __add__(self, other: "Vec") -> "Vec":
+    def __add__(self, other: Vec) -> Vec:
         return Vec(self.x + other.x, self.y + other.y, self.z + other.z)
 
-    def __sub__(self, other: "Vec") -> "Vec":
+    def __sub__(self, other: Vec) -> Vec:
         return Vec(self.x - other.x, self.y - other.y, self.z - other.z)
 
-    def __mul__(self, factor: Floats) -> "Vec":
+    def __mul__(self, factor: Floats) -> Vec:
         return Vec(*(_times(x, factor) for x in self))
 
-    def times(self, other: "Vec") -> "Vec":
+    def times(self, other: Vec) -> Vec:
         """Component by component."""
-        return Vec(*map(_times, self, other))
+        return Vec(*map(_times, self, other, strict=True))
 
-    def dot(self, other: "Vec") -> Floats:
+    def dot(self, other: Vec) -> Floats:
         return _times(self.x, other.x) + _times(self.y, other.y) + _times(self.z, other.z)
 
-    def cross(self, other: "Vec") -> "Vec":
+    def cross(self, other: Vec) -> Vec:
         (a, b, c), (x, y, z) = self, other
         return Vec(
             _times(b, z) - _times(c, y), _times(c, x) - _times(a, z), _times(a, y) - _times(b, x)
@@ -56,7 +56,7 @@ class Vec(struct.PyTreeNode):
     def length(self) -> Array:
         return jnp.sqrt(self.dot(self))
 
-    def at_most(self, limit: Floats) -> "Vec":
+    def at_most(self, limit: Floats) -> Vec:
         """The vector, shortened if it is longer than `limit`."""
         return self * jnp.minimum(1, limit / (self.length + 1e-12))
 

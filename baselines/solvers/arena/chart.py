@@ -43,7 +43,7 @@ class Chart(NamedTuple):
     height: Array  # of that second level
 
     @classmethod
-    def blank(cls) -> "Chart":
+    def blank(cls) -> Chart:
         return cls(jnp.zeros((2, *SHAPE), jnp.int8), jnp.float32(0))
 
     def level(self, at: Vec) -> Array:

@@ -35,7 +35,7 @@ class Route(NamedTuple):
     legs: Array  # int32
 
     @classmethod
-    def empty(cls, legs: int = MAX_LEGS) -> "Route":
+    def empty(cls, legs: int = MAX_LEGS) -> Route:
         return cls(
             jnp.zeros((legs, LEG), jnp.int8), jnp.zeros((legs, 2), jnp.float32), jnp.int32(0)
         )

@@ -19,7 +19,7 @@ class Senses(NamedTuple):
     at: Vec
 
     @classmethod
-    def of(cls, obs: Any, num_rays: int) -> "Senses":
+    def of(cls, obs: Any, num_rays: int) -> Senses:
         obs = jnp.asarray(obs["rays"] if isinstance(obs, dict) else obs)
         body = obs[-BODY:]
         return cls(*read(obs[:-BODY], num_rays), body[0], Vec(*body[1:4]), Vec(*body[4:]))

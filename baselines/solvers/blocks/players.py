@@ -21,7 +21,7 @@ class Route(struct.PyTreeNode):
     stage: Array  # int16 (), the goals or pushes that were left when it was planned
 
     @classmethod
-    def blank(cls, state: BlocksState) -> "Route":
+    def blank(cls, state: BlocksState) -> Route:
         return cls(jnp.full(state.grid.shape, grids.FAR), jnp.int16(-1))
 
 

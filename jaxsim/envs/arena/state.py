@@ -131,7 +131,7 @@ class Slabs(NamedTuple):
     block: Any  # int32, the block that it is part of, or -1
 
     @classmethod
-    def of(cls, table: Any) -> "Slabs":
+    def of(cls, table: Any) -> Slabs:
         return cls(Prism(*table[:10]), *(row.astype(np.int32) for row in table[10:]))
 
     @property
@@ -146,7 +146,7 @@ class Sphere(NamedTuple):
     spin: Any = None  # Vec, times the radius; None for the agent, which cannot roll
 
     @classmethod
-    def of(cls, table: Any) -> "Sphere":
+    def of(cls, table: Any) -> Sphere:
         spin = Vec(*table[7:]) if len(table) > 7 else None
         return cls(Vec(*table[:3]), table[3], Vec(*table[4:7]), spin)
 

@@ -23,7 +23,7 @@ _SCATTER_ROUNDS = 2000  # then the scene is taken to be jammed, and is begun aga
 
 
 def place_robot(key: Array, body: Body, x: Range, y: Range, theta: Range = ANY_ANGLE) -> Robot:
-    return body.at_rest(*map(between, random.uniform(key, (3,)), (x, y, theta)))
+    return body.at_rest(*map(between, random.uniform(key, (3,)), (x, y, theta), strict=True))
 
 
 def is_clear(task: Task, robot: Robot, box: Box) -> Array:

@@ -21,7 +21,7 @@ def parse(message: str | bytes) -> dict[str, Any]:
     """A message's fields, or none if it is malformed."""
     try:
         fields = json.loads(message)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return {}
     return fields if isinstance(fields, dict) else {}
 

@@ -56,7 +56,7 @@ class PushPullHook(TableTask):
 
         def propose(draws: Array) -> tuple[Rects, Array]:
             ranges = (0, 3.45), (0.9375, 1.5625), (np.pi / 4, 3 * np.pi / 4)
-            left, top, theta = map(between, draws[:3], ranges)
+            left, top, theta = map(between, draws[:3], ranges, strict=True)
             hook = Rects(left, top, theta, 0, 0)
             x, y = between(draws[3:5], (1.25, 2.35)), between(draws[5:], (1.3, 1.95))
             apart = distance((x[0], y[0]), (x[1], y[1]))

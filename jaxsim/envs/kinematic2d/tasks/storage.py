@@ -71,7 +71,7 @@ class Storage(Task):
         inside = Rects(middles - dx, SHELF_Y + 2 * _BLOCK[1] - dy, tilt, *_BLOCK)
 
         def propose(draws: Array) -> Rects:
-            x, y, theta = map(between, draws[:3], (_FLOOR_X, _FLOOR_Y, ANY_ANGLE))
+            x, y, theta = map(between, draws[:3], (_FLOOR_X, _FLOOR_Y, ANY_ANGLE), strict=True)
             return Rects(x, y, theta, *_BLOCK)
 
         def try_loose(turn: Array) -> tuple[Pile, Array]:
