@@ -4,7 +4,7 @@ VENV ?= .venv
 BOXOBAN ?= pool=2000
 BIN = $(VENV)/bin
 
-.PHONY: demo test lint notebook bench
+.PHONY: demo test lint notebook bench results
 
 demo: $(VENV)/.ready
 	$(BIN)/jaxsim demo
@@ -35,11 +35,16 @@ bench: $(VENV)/.ready-peers .venv-kinder/.installed .venv-envpool/.installed
 		--batches 64 --rounds 1 --json benchmarks/results/steps-kinematic3d-swept.json
 	$(BIN)/python benchmarks/emberwake.py speed
 
-# kindergarden needs a NumPy that is too old for JAX, and EnvPool takes nearly a gigabyte.
+results: $(VENV)/.ready
+	$(BIN)/python benchmarks/page.py
+
+# kindergarden needs a Python and a NumPy that are too old for JAX, and EnvPool takes nearly a gigabyte.
 PEER_kinder = kindergarden==0.2.5
-PEER_envpool = envpool==1.2.5
+PEER_envpool = envpool
+PYTHON_kinder ?= python3.12
+PYTHON_envpool ?= $(PYTHON)
 .venv-%/.installed:
-	$(PYTHON) -m venv .venv-$*
+	$(PYTHON_$*) -m venv .venv-$*
 	.venv-$*/bin/pip install --quiet $(PEER_$*)
 	touch $@
 

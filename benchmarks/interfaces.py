@@ -1,92 +1,151 @@
-"""Time each way of calling the library, on small and large worlds. Compiling is left out."""
+"""Time every family through each way of calling it, on usual and on large levels."""
 
 import fnmatch
+import os
+import shutil
 import statistics
+import subprocess
+import sys
+import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import jax
+import numpy as np
 import tyro
+from families import FAMILIES, RESULTS
 
 import baselines
 import jaxsim
-from jaxsim.bench.report import load_results, save_results, short_number
+from baselines import ppo
+from baselines.ppo import training
+from jaxsim.adapters import GymEnv
+from jaxsim.bench.report import note_result
+from jaxsim.bench.timing import Subject, Trial
 
-CASES: dict[str, tuple[str, dict[str, Any], int]] = {  # id, options, worlds
-    "Maze-large-v0": ("Maze-large-v0", {}, 1024),
-    "Maze-large-v0 pixels": ("Maze-large-v0", {"obs": "pixels"}, 16),
-    "Room-v0": ("Room-v0", {}, 1024),
-    "Maze-perfect-v0 size=101": ("Maze-perfect-v0", {"size": 101}, 16),
-    "Sokoban-v0": ("Sokoban-v0", {}, 256),
-    "Labyrinth-v0 size=99": ("Labyrinth-v0", {"size": 99}, 16),
-    "BabyAI-GoToLocal-v0": ("BabyAI-GoToLocal-v0", {}, 1024),
-    "BabyAI-BossLevel-v0 pixels": ("BabyAI-BossLevel-v0", {"obs": "pixels"}, 16),
-    "Motion2D-p1-v0": ("Motion2D-p1-v0", {}, 256),
-    "Obstruction2D-o2-v0 pixels": ("Obstruction2D-o2-v0", {"obs": "pixels"}, 16),
-    "ClutteredRetrieval2D-o25-v0": ("ClutteredRetrieval2D-o25-v0", {}, 64),
-    "ClutteredStorage2D-b15-v0": ("ClutteredStorage2D-b15-v0", {}, 16),
-    "KinematicShelf3D-o10-v0": ("KinematicShelf3D-o10-v0", {}, 64),
-    "Packing3D-p3-v0 pixels": ("Packing3D-p3-v0", {"obs": "pixels"}, 16),
-    "Emberwake-v0": ("Emberwake-v0", {}, 64),
-    "Emberwake-v0 level=20 pixels": ("Emberwake-v0", {"level": 20, "obs": "pixels"}, 16),
-}
-STEPS = 64
+EXAMPLES = Path(__file__).parents[1] / "examples"
+BATCHES = 1, 64, 1024, 16384
+# About ten times the usual cells or objects, or else the most that the task takes.
+LARGE: list[tuple[str, dict[str, Any]]] = [
+    ("Maze-perfect-v0", {"size": 49}),
+    ("Labyrinth-v0", {"size": 41}),
+    ("BabyAI-BossLevel-v0", {}),
+    ("ClutteredRetrieval2D-o25-v0", {"num_obstructions": 50}),
+    ("KinematicShelf3D-o10-v0", {}),
+    ("Emberwake-v0", {"level": 60}),
+]
+STEPS, FEW = 64, 16
+
+_note = partial(note_result, RESULTS / "interfaces.json")
 
 
 def per_second(count: int, call: Callable[[], Any]) -> float:
+    """Compiling is left out."""
     jax.block_until_ready(call())
     times: list[float] = []
-    while len(times) < 3 or sum(times) < 0.5:
+    while sum(times) < 0.3:
         began = time.perf_counter()
         jax.block_until_ready(call())
         times.append(time.perf_counter() - began)
     return count / statistics.median(times)
 
 
-def measure(id: str, options: dict[str, Any], worlds: int) -> dict[str, float]:
-    env, params = jaxsim.make(id, **options)
-    key = jax.random.key(0)
-    keys = jax.random.split(key, worlds)
-    reset, render = jax.jit(jax.vmap(env.reset)), jax.jit(jax.vmap(env.render))
-    few = jax.tree.map(lambda x: x[:16], reset(keys)[1])
+def _label(id: str, options: dict[str, Any]) -> str:
+    return " ".join([id, *(f"{name}={value}" for name, value in options.items())])
+
+
+def steps(cases: str = "*", batches: tuple[int, ...] = BATCHES) -> None:
+    """The benchmark's scan, for every kind of observation, and how fast memory can be filled."""
+    target = np.zeros(2**28, np.uint8)
+    _note("memory", {"bytes per second": per_second(target.size, partial(target.fill, 1))})
+    for id in FAMILIES.values():
+        for obs in (kind for kind in jaxsim.make(id)[0].obs_kinds if kind != "both"):
+            if fnmatch.fnmatch(label := _label(id, {"obs": obs}), cases):
+                subject, rates = Subject.of(label, *jaxsim.make(id, obs=obs)), {}
+                for batch in batches:
+                    trial = Trial(subject, batch)
+                    trial.time_round(most=1)
+                    rates[str(batch)] = (timing := trial.result()).steps_per_second
+                _note(f"steps {label}", {"rates": rates, "bytes": timing.observation_bytes})
+
+
+def calls(cases: str = "*", worlds: int = 1024) -> None:
+    """The other interfaces."""
+    for id, options in [*((id, {}) for id in FAMILIES.values()), *LARGE]:
+        if fnmatch.fnmatch(label := _label(id, options), cases):
+            _note(
+                f"calls {label}",
+                _measure(
+                    *jaxsim.make(id, **options), worlds, id in FAMILIES.values() and not options
+                ),
+            )
+
+
+def _measure(env: Any, params: Any, worlds: int, learns: bool) -> dict[str, float]:
+    key, single = jax.random.key(0), GymEnv(env)
+    reset = partial(jax.jit(jax.vmap(env.reset, (0, None))), jax.random.split(key, worlds), params)
+    render, few = jax.jit(jax.vmap(env.render)), jax.tree.map(lambda x: x[:FEW], reset()[1])
     solver, random = baselines.solver(env, params), baselines.random_policy(env, params)
-    step_keys = list(jax.random.split(key, 500))
-    actions = [random.act((), step_key, None, None)[1] for step_key in step_keys]
+    actions = [single.action_space.sample() for _ in range(200)]
 
-    def python_loop() -> Any:
-        state = env.reset(key, params)[1]
-        for step_key, action in zip(step_keys, actions, strict=True):
-            state = env.step(step_key, state, action, params)[1]
-        return state
+    def one_world() -> None:
+        single.reset(seed=0)
+        for action in actions:
+            if any(single.step(action)[2:4]):
+                single.reset()
 
-    def rollout(policy: jaxsim.Policy) -> Any:
-        return jaxsim.rollout(env, params, policy, key, num_envs=worlds, num_steps=STEPS)
-
-    def evaluate() -> Any:
-        return baselines.evaluate(env, params, solver, key, num_episodes=worlds)
-
-    return {
-        "step, one world from Python (steps/s)": per_second(len(step_keys), python_loop),
-        "rollout, random (steps/s)": per_second(worlds * STEPS, lambda: rollout(random)),
-        "rollout, solver (steps/s)": per_second(worlds * STEPS, lambda: rollout(solver)),
-        "evaluate, solver (episodes/s)": per_second(worlds, evaluate),
-        "reset (levels/s)": per_second(worlds, lambda: reset(keys)),
-        "render (frames/s)": per_second(16, lambda: render(few)),
+    sizes: dict[str, Any] = {"num_envs": worlds, "num_steps": STEPS}
+    brief = params.replace(max_steps_in_episode=min(params.max_steps_in_episode, 1000))
+    solve = partial(baselines.evaluate, env, brief, solver, key, num_episodes=4 * FEW)
+    rates = {
+        "one world": per_second(len(actions), one_world),
+        "reset": per_second(worlds, reset),
+        "rollout": per_second(
+            worlds * STEPS, partial(jaxsim.rollout, env, params, random, key, **sizes)
+        ),
+        "render": per_second(FEW, partial(render, few)),
+        "solver": per_second(4 * FEW, solve),
     }
+    if learns:
+        config = ppo.preset(env)
+        learner = training.start(env, params, config, key)
+        update = partial(training.train_until, env, params, config, learner, 2)
+        rates["PPO"] = per_second(2 * config.steps_per_update, update)
+    return rates
 
 
-def main(cases: str = "*", out: Path = Path(__file__).parent / "results") -> None:
-    """Print the rates of the cases that match, and put them in interfaces.json in `out`."""
-    results = load_results(out / "interfaces.json")
-    for label in fnmatch.filter(CASES, cases):
-        results[label] = measure(*CASES[label])
-        print(label)
-        for name, rate in results[label].items():
-            print(f"  {name:40}{short_number(rate):>8}", flush=True)
-    save_results(out / "interfaces.json", results)
+def files(count: int = 1000) -> None:
+    """Level files that `make` reads each second, from a folder of copies of an example."""
+    samples = {"Maze-v0": "maps/courtyard.json", "Sokoban-v0": "sokoban/yard.sok"}
+    samples["Arena-v0"] = str(min(EXAMPLES.glob("arenas/*.yaml")))
+    rates = {}
+    for id, name in samples.items():
+        with tempfile.TemporaryDirectory() as folder:
+            for number in range(count):
+                shutil.copy(EXAMPLES / name, Path(folder, f"{number}{Path(name).suffix}"))
+            rates[id] = per_second(count, partial(jaxsim.make, id, levels=folder))
+    _note("files", rates)
+
+
+def commands() -> None:
+    """Seconds for a command, with an empty compile cache and then with its own."""
+    lines = "--help", "list", "eval Maze-large-v0", "run environment=motion2d_easy", "demo"
+    with tempfile.TemporaryDirectory() as folder:
+        variables = os.environ | {"JAX_COMPILATION_CACHE_DIR": folder}
+
+        def seconds(line: str) -> float:
+            command, began = (
+                [str(Path(sys.executable).with_name("jaxsim")), *line.split()],
+                time.perf_counter(),
+            )
+            subprocess.run(command, cwd=folder, env=variables, check=True, capture_output=True)
+            return time.perf_counter() - began
+
+        _note("commands", {line: [seconds(line), seconds(line)] for line in lines})
 
 
 if __name__ == "__main__":
-    tyro.cli(main)
+    tyro.extras.subcommand_cli_from_dict({f.__name__: f for f in (steps, calls, files, commands)})

@@ -1,28 +1,38 @@
+import ast
 import re
 
+import page as results
 import pytest
-from support import ROOT, slow
+from support import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-QUICK = "README", "interface", "ppo", "kinematic3d"
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", page.read_text(encoding="utf-8"), re.S)
 
 
 def test_links_lead_somewhere():
     for page in PAGES:
-        for link in re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text(encoding="utf-8")):
-            assert (page.parent / link).exists(), f"{page.name}: {link}"
+        for link, part in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)", page.read_text("utf-8")):
+            target = page.parent / link if link else page
+            assert target.exists(), f"{page.name}: {link}"
+            titles = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.M) if part else [""]
+            slugs = [re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles]
+            assert part in slugs, f"{page.name}: {link}#{part}"
 
 
-EXAMPLES = [
-    pytest.param(page, id=page.name, marks=() if page.stem in QUICK else slow)
-    for page in PAGES
-    if "```python" in page.read_text(encoding="utf-8")
-]
-
-
-@pytest.mark.parametrize("page", EXAMPLES)
+@pytest.mark.parametrize("page", [x for x in PAGES if blocks(x, "python")], ids=lambda x: x.name)
 def test_the_examples_run(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    blocks = re.findall(r"```python\n(.*?)```", page.read_text(encoding="utf-8"), re.S)
-    exec("\n".join(blocks), {"__name__": __name__})
+    exec("\n".join(blocks(page, "python")), {"__name__": __name__})
     assert capsys.readouterr().out
+
+
+def test_the_sketches_parse():
+    """These need a server, PyTorch or a long run."""
+    assert all(ast.parse(block).body for page in PAGES for block in blocks(page, "py"))
+
+
+def test_the_results_page_is_that_of_the_benchmarks():
+    assert (ROOT / "docs/results.md").read_text("utf-8") == results.page()

@@ -10,7 +10,7 @@ from itertools import chain, islice
 import jax
 import marshes
 import numpy as np
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageOps
 
 import baselines
 import jaxsim
@@ -111,6 +111,22 @@ def draw_cast() -> None:
     sheet.save("docs/images/emberwake-cast.png")
 
 
+def draw_families() -> None:
+    """An early frame for each of eight ids."""
+    ids = "Maze-perfect-v0", "Sokoban-v0", "BabyAI-BossLevel-v0", "ClutteredRetrieval2D-o10-v0"
+    ids += "StickButton2D-b5-v0", "Obstruction3D-o2-v0", "Arena-v0", "Emberwake-v0"
+    sheet = Image.new("RGB", (4 * 250, 2 * 230), (13, 27, 33))
+    for number, id in enumerate(ids):
+        env, params = jaxsim.make(id, **{"level": 12} if "Ember" in id else {})
+        policy, key = baselines.random_policy(env, params), jax.random.key(5)
+        *_, frame = islice(film(env, params, policy, key, every=10), 16 if "Ember" in id else 1)
+        picture = ImageOps.contain(Image.fromarray(np.asarray(frame)), (240, 196))
+        x, y = 250 * (number % 4) + 125, 230 * (number // 4) + 106
+        sheet.paste(picture, (x - picture.width // 2, y - picture.height // 2))
+        ImageDraw.Draw(sheet).text((x, y + 110), id, anchor="mm", font_size=14)
+    sheet.save("docs/images/families.png")
+
+
 def draw_arms() -> None:
     for id in ARMS:
         draw_robot(id, every=3)
@@ -122,7 +138,7 @@ def draw_robots() -> None:
 
 
 DRAWINGS = draw_mazes, draw_blocks, draw_babyai, draw_robots, draw_arms, draw_arena
-DRAWINGS += draw_emberwake, draw_cast
+DRAWINGS += draw_emberwake, draw_cast, draw_families
 for draw in DRAWINGS:
     if not sys.argv[1:] or draw.__name__.removeprefix("draw_") in sys.argv:
         draw()
