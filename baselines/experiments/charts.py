@@ -21,8 +21,8 @@ def draw_scores(path: Path, groups: list[Group]) -> None:
         for number, approach in enumerate(approaches):
             own = [group for group in groups if group.approach == approach]
             mean, low, high = 100 * np.array([group.estimate("solved") for group in own]).T
-            places = np.array([environments.index(group.environment) for group in own])
-            places = places + (number - (len(approaches) - 1) / 2) * thickness
+            places = np.array([environments.index(group.environment) for group in own], float)
+            places += (number - (len(approaches) - 1) / 2) * thickness
             errors = np.maximum([mean - low, high - mean], 0)
             axes.barh(places, mean, thickness, xerr=errors, capsize=2, label=approach)
         axes.set_yticks(range(len(environments)), environments)

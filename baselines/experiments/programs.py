@@ -113,7 +113,7 @@ def _play_many(job: Job, guest: Guest, first: int, seeds: list[int]) -> Iterator
         rewards, steps = rewards + going * reward, steps + going
         solved, going = np.where(going, info["success"], solved), going & ~(terminated | truncated)
     for seed, total, length, won in zip(seeds, rewards, steps, solved, strict=True):
-        yield Episode(total_reward=total, num_steps=length, solved=won, seed=seed)
+        yield Episode(total_reward=total, num_steps=length, solved=bool(won), seed=seed)
 
 
 def _play_one(job: Job, guest: Guest, number: int, seed: int) -> Episode:

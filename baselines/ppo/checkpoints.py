@@ -58,7 +58,6 @@ class Checkpoints:
         options = ocp.CheckpointManagerOptions(
             max_to_keep=2 if leads else None,
             create=False,
-            read_only=not leads,
             cleanup_tmp_directories=leads,
             enable_async_checkpointing=False,
             multiprocessing_options=ocp.options.MultiprocessingOptions(own, {own}, str(own)),

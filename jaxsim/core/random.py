@@ -72,7 +72,7 @@ def uniform(key: Array, shape: tuple[int, ...] = (), turn: Array | int = 0) -> A
     return ((bits(key, shape, turn) >> 9).astype(jnp.float32) + 0.5) / 2**23
 
 
-def choose(key: Array, allowed: Array) -> Array:
+def choose(key: Array, allowed: Array | np.ndarray) -> Array:
     """The flat index of one true entry of `allowed`, uniformly."""
     score = jnp.where(allowed, bits(key, allowed.shape) | 1, 0)
     return jnp.argmax(score).astype(jnp.int32)

@@ -3,9 +3,11 @@
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Literal, Self
 
 import jax
+import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
 from jax.experimental import multihost_utils
@@ -64,9 +66,21 @@ class Shards:
         """Run `function` on each device. `inputs` and `outputs` say how its arrays are split."""
         if self.mesh is None:
             return function
-        return jax.shard_map(
-            function, mesh=self.mesh, in_specs=inputs, out_specs=outputs, check_vma=False
-        )
+        shard = partial(jax.shard_map, mesh=self.mesh, in_specs=inputs, out_specs=outputs)
+
+        # XLA's partitioner crashes on an empty array, so each crosses with one entry.
+        def mapped(*arguments: Any) -> T:
+            (filled, emptied), empty_again = _fill(arguments), []
+
+            def on_device(*arguments: Any) -> T:
+                result, undo = _fill(function(*emptied(arguments)))
+                empty_again.append(undo)
+                return result
+
+            result = shard(on_device, check_vma=False)(*filled)
+            return empty_again[0](result)
+
+        return mapped
 
     # These are for use inside a mapped function.
 
@@ -135,3 +149,18 @@ class Shards:
 
 
 WHOLE = Shards()
+
+
+def _fill[T](tree: T) -> tuple[T, Callable[[T], T]]:
+    """The tree with each axis of length 0 made 1, and a function that undoes that."""
+    leaves, structure = jax.tree.flatten(tree)
+    shapes = [np.shape(leaf) for leaf in leaves]
+
+    def each(change: Callable[[Any, Any], Any], tree: T) -> T:
+        pairs = zip(jax.tree.leaves(tree), shapes, strict=True)
+        return jax.tree.unflatten(structure, [change(x, s) if 0 in s else x for x, s in pairs])
+
+    def cut(array: Array, shape: tuple[int, ...]) -> Array:
+        return array[*(slice(None if length else 0) for length in shape)]
+
+    return each(lambda x, s: jnp.zeros(np.maximum(s, 1), x.dtype), tree), partial(each, cut)

@@ -46,7 +46,7 @@ class Client:
 def join(site, role):
     with connect(site.agents, proxy=None) as connection:
         connection.send(json.dumps({"client": role}))
-        connection.ping().wait()  # by then the greeting has arrived
+        assert connection.ping().wait(60)  # by then the greeting has arrived
         yield Client(connection)
 
 
@@ -67,7 +67,7 @@ def test_a_whole_run_with_its_quirks(site, frontend):
         first |= {"start": [0, 0], "width": 3, "height": 2, "objective_reached": True}
         assert [agent.next(), agent.next()] == [{"type": "reset"}, first]
 
-        agent.send("move", direction="E").connection.ping().wait()  # dropped, since it is halted
+        agent.send("move", direction="E").connection.ping().wait(60)  # dropped, since it is halted
         assert frontend.send("start_sim").next()["running"]
         assert agent.next() == first | {"objective_reached": False}
         for bad in ("{", "[]", '{"action": "start_sim"}', b"\xff", "[" * 100_000):
@@ -132,8 +132,9 @@ def test_saving_stays_in_the_folder_and_says_what_is_wrong(site, frontend):
 
 
 def test_strangers_are_turned_away_and_the_server_goes_on(site, frontend):
-    with join(site, "frontend") as second:
-        assert second.next()["type"] == "error"
+    with connect(site.agents, proxy=None) as second:
+        second.send('{"client": "frontend"}')
+        assert Client(second).next()["type"] == "error"
     for greeting, code in (("hello", 1000), ('{"client": []}', 1000), ("x" * 2**21, 1009)):
         with connect(site.agents, proxy=None) as stranger, pytest.raises(ConnectionClosed):
             stranger.send(greeting)

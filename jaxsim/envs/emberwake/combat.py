@@ -1,5 +1,7 @@
 """What hits what."""
 
+from typing import Any
+
 import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
@@ -82,7 +84,9 @@ def _fly(state: EmberwakeState, rules: Rules) -> tuple[Bolts, Array]:
     mid_x, mid_y = (old.x + new.x) >> (FINE + 1), (old.y + new.y) >> (FINE + 1)
     across, down = once([lax.div(each, np.int16(2)) for each in way])
     ahead, aside = once((mid_x * across + mid_y * down, mid_x * down - mid_y * across))
-    tags = (8 << slots.numbers(BOLTS)) + (old.heading >> 7)  # its bit, and its compass direction
+    tags: Any = (8 << slots.numbers(BOLTS)) + (
+        old.heading >> 7
+    )  # its bit, and its compass direction
     tags = once(jnp.where((old.life > 0) & (old.glanced == 0), tags, 0))
     across, down, ahead, aside, tags = (row[:, None] for row in (across, down, ahead, aside, tags))
     # Half the path, in 32nds, is the speed in 16ths.

@@ -85,7 +85,7 @@ class Storage(Task):
 
     def loose(self, state: KinematicState) -> Array:
         """bool (S,): the blocks that are not yet stored."""
-        return self.movable & ~contains(pick(state.marks, 0), state.solids)
+        return ~contains(pick(state.marks, 0), state.solids) & self.movable
 
     def solved(self, state: KinematicState) -> Array:
         return ~self.loose(state).any()
