@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 import jax
-import numpy as np
+import jax.numpy as jnp
 import tyro
 from families import FAMILIES, RESULTS
 
@@ -58,9 +58,9 @@ def _label(id: str, options: dict[str, Any]) -> str:
 
 
 def steps(cases: str = "*", batches: tuple[int, ...] = BATCHES) -> None:
-    """The benchmark's scan, for every kind of observation, and how fast memory can be filled."""
-    target = np.zeros(2**28, np.uint8)
-    _note("memory", {"bytes per second": per_second(target.size, partial(target.fill, 1))})
+    """The benchmark's scan, for every kind of observation, and how fast a new array is filled."""
+    fill = jax.jit(lambda value: jnp.full(2**28, value, jnp.uint8))
+    _note("memory", {"bytes per second": per_second(2**28, partial(fill, 1))})
     for id in FAMILIES.values():
         for obs in (kind for kind in jaxsim.make(id)[0].obs_kinds if kind != "both"):
             if fnmatch.fnmatch(label := _label(id, {"obs": obs}), cases):

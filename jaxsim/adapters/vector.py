@@ -176,7 +176,7 @@ class _Program:
     def __init__(self, env: Any, mode: AutoresetMode, tree: Any, types: tuple[Any, ...]) -> None:
         self._env, self._mode, self.snapshots = env, mode, Packing(tree.unflatten(types))
         self.pack, self.unpack = jax.jit(self.snapshots.pack), jax.jit(self.snapshots.unpack)
-        options = IN_TURN | compiler_options(env)
+        options = compiler_options() or IN_TURN
         self.step = jax.jit(self._step, donate_argnums=1, compiler_options=options)
 
     def _step(self, params: Any, packed: list[Array], actions: Array) -> Any:

@@ -33,7 +33,6 @@ class Subject:
     step: Callable[..., Any]  # key, state, action, params -> obs, state, reward, ended
     params: Any
     policy: Policy
-    env: Any = None  # which may have a say in how it is compiled
 
     @classmethod
     def of(cls, label: str, env: Any, params: Any) -> Subject:
@@ -43,7 +42,7 @@ class Subject:
             obs, state, reward, terminated, truncated, _ = env.step(*args)
             return obs, state, reward, terminated | truncated
 
-        return cls(label, env.reset, step, params, random_policy(env, params), env)
+        return cls(label, env.reset, step, params, random_policy(env, params))
 
 
 @dataclass(frozen=True)
@@ -81,7 +80,7 @@ class Trial:
         layouts = (BY_WORLD, COPIED, COPIED), (BY_WORLD, COPIED, BY_STEP_AND_WORLD)
         run = jax.jit(shards.map(self._scan, *layouts), donate_argnums=0)
         scan = run.lower(state, self._key, subject.params)
-        self._run, run_reset = scan.compile(compiler_options(subject.env) or None), reset.compile()
+        self._run, run_reset = scan.compile(compiler_options()), reset.compile()
         self._compile_seconds = time.perf_counter() - began
         check(max(map(program_bytes, (self._run, run_reset))))
 

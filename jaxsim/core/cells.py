@@ -45,6 +45,11 @@ def add(grid: Array, place: Place, amount: Array) -> Array:
     return _add(grid, _flat(grid, place), amount)
 
 
+def lower(grid: Array, numbers: Array, values: Array) -> Array:
+    """Bring each numbered cell down to the least of its values. Numbers may repeat."""
+    return _lower(grid, jnp.int32(numbers), values)
+
+
 def _flat(grid: Array, place: Place) -> Array:
     return place[0].astype(jnp.int32) * grid.shape[1] + place[1].astype(jnp.int32)
 
@@ -78,3 +83,8 @@ def _write(table: Array, index: Array, value: Array) -> Array:
 def _add(table: Array, index: Array, amount: Array) -> Array:
     entry = table.reshape(-1).at[index]
     return entry.add(amount, unique_indices=True, **_TRUSTED).reshape(table.shape)
+
+
+@_batched_as_one_table
+def _lower(table: Array, index: Array, values: Array) -> Array:
+    return table.reshape(-1).at[index].min(values, **_TRUSTED).reshape(table.shape)

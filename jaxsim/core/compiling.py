@@ -14,33 +14,30 @@ LOOPS_ON_DEVICE = {
 }
 
 
-def compiler_options(env: Any = None) -> dict[str, Any]:
+def compiler_options() -> dict[str, Any] | None:
     """What to give `jax.jit(..., compiler_options=)` for a program that steps many worlds."""
-    if jax.default_backend() == "cpu":
-        return IN_TURN if getattr(env, "short_kernels", False) else {}
-    return LOOPS_ON_DEVICE
+    return LOOPS_ON_DEVICE if jax.default_backend() == "gpu" else None
 
 
 def tuned_jit(*static: int) -> Callable[[Callable[..., Any]], Any]:
-    """`jit` with those options, for a function whose first argument is an environment.
-
-    JAX refuses options in an inner `jit`, so there they are left to the caller.
-    """
+    """`jit` with those options. JAX refuses them in an inner `jit`, so there it has none."""
 
     def decorate(function: Callable[..., Any]) -> Any:
-        @cache
-        def jitted(options: tuple[tuple[str, Any], ...]) -> Any:
-            return jax.jit(function, static_argnums=static, compiler_options=dict(options) or None)
+        inner = jax.jit(function, static_argnums=static)
 
-        def choose(env: Any) -> Any:
-            is_inner = isinstance(jax.device_put(0), jax.core.Tracer)
-            return jitted(() if is_inner else tuple(compiler_options(env).items()))
+        @cache
+        def outermost() -> Any:
+            return jax.jit(function, static_argnums=static, compiler_options=compiler_options())
+
+        def choose() -> Any:
+            is_inner = not compiler_options() or isinstance(jax.device_put(0), jax.core.Tracer)
+            return inner if is_inner else outermost()
 
         @wraps(function)
-        def call(env: Any, *arguments: Any) -> Any:
-            return choose(env)(env, *arguments)
+        def call(*arguments: Any) -> Any:
+            return choose()(*arguments)
 
-        call.lower = lambda env, *rest: choose(env).lower(env, *rest)  # type: ignore[attr-defined]
+        call.lower = lambda *arguments: choose().lower(*arguments)  # type: ignore[attr-defined]
         return call
 
     return decorate

@@ -35,7 +35,6 @@ class Environment[State](gymnax_base.Environment):
 
     obs_kinds: ClassVar[tuple[str, ...]] = ()  # what the option `obs` takes; the default first
     reset_block: ClassVar[int] = 8  # how many worlds a CPU resets together; see `update_where`
-    short_kernels: ClassVar[bool] = False  # whether a CPU does best to run them all on one thread
     id: str | None = None  # set by `make`
 
     @property

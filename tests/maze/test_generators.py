@@ -71,11 +71,15 @@ def test_perfect_mazes_are_trees(size):
 
 def test_the_spanning_tree_is_scipys():
     rng = np.random.default_rng(0)
-    one, other = np.triu_indices(30, 1)
+    nodes, none = np.arange(42).reshape(6, 7), 2**32 - 1
     for _ in range(5):
-        weights = rng.permutation(len(one)).astype(np.uint32) + 1
-        tree = passages._spanning_tree(30, one, other, weights)
-        graph = sparse.coo_matrix((weights, (one, other)), shape=(30, 30))
+        weights = rng.permutation(84).reshape(2, 6, 7).astype(np.uint32) + 1
+        weights[0, :, -1] = weights[1, -1] = none
+        real, ends = weights != none, np.stack([nodes + 1, nodes + 7])
+        graph = sparse.coo_matrix(
+            (weights[real], (np.stack([nodes] * 2)[real], ends[real])), (42, 42)
+        )
+        tree = np.stack(passages.spanning_tree(*weights))
         assert sorted(weights[tree]) == sorted(sparse.csgraph.minimum_spanning_tree(graph).data)
 
 

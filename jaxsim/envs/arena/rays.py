@@ -7,6 +7,7 @@ import numpy as np
 from jax import Array
 
 from jaxsim.core import slots
+from jaxsim.core.fusion import once
 from jaxsim.core.masked import Head, update_where
 from jaxsim.envs.arena import buckets
 from jaxsim.envs.arena.kinds import Label
@@ -35,7 +36,7 @@ def read(cast: Any, count: int) -> tuple[Any, Any]:
 def body(state: ArenaState) -> Array:
     agent = state.agent
     velocity = agent.velocity.dot(agent.right), agent.velocity.y, agent.velocity.dot(agent.forward)
-    return stack(state.health, *velocity, *agent.at)
+    return once(stack(state.health, *velocity, *agent.at))
 
 
 def rays(state: ArenaState, degrees: np.ndarray, classes: int, sizes: buckets.Buckets) -> Array:
@@ -59,7 +60,7 @@ def rays(state: ArenaState, degrees: np.ndarray, classes: int, sizes: buckets.Bu
     # The fence stops every ray, so the flag for a miss is always 0.
     place = np.arange(classes + 2, dtype=np.int32)
     named = jnp.float32((place == label[:, None]) & (place < classes))
-    return jnp.where(place == classes + 1, distance[:, None] / LENGTH, named).reshape(-1)
+    return once(jnp.where(place == classes + 1, distance[:, None] / LENGTH, named)).reshape(-1)
 
 
 def _cast(_: Any, at: Vec, way: planar.Point, *things: Array) -> tuple[Array, Array]:

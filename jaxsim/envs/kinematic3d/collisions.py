@@ -95,15 +95,16 @@ def _near(task: Task, chain: arm.Chain, bounds: Array, load: Array) -> Array:
     for shape in np.moveaxis(base_boxes(task), -1, 0):
         centre, (wide, long, tall) = frames.point(chain.base, shape[ORIGIN]), shape[HALF]
         parts.append((centre, centre, [np.hypot(wide, long)] * 2 + [tall]))
-    lowest, highest = once(bounds)[:, :, :, None]
-    near = jnp.bool_(False)
-    for low, high, extent in parts:
-        x, y, z = (
-            (low[i] - extent[i] <= highest[i]) & (high[i] + extent[i] >= lowest[i])
-            for i in range(3)
-        )
-        near |= x & y & z
-    return near
+    # (3, parts, K, W). Written out part by part, the test is too long to vectorize.
+    lows, highs = (
+        once(jnp.stack([jnp.stack([x[end][i] + sign * x[2][i] for x in parts]) for i in range(3)]))
+        for end, sign in ((0, -1), (1, 1))
+    )
+    lowest, highest = once(bounds)[:, :, None, :, None]
+    x, y, z = (
+        (lows[i, :, None] <= highest[i]) & (highs[i, :, None] >= lowest[i]) for i in range(3)
+    )
+    return _any(x & y & z)
 
 
 def _touches(task: Task, chain: arm.Chain, fingers: Any, load: Array, solid: Array) -> Array:

@@ -73,7 +73,7 @@ def move(task: Task, state: State3D, action: Any) -> tuple[State3D, Array]:
         count += jnp.int32(jnp.abs(end - start).max() / _SWEEP_STEP)
         turns = np.arange(1, round(task.max_move / _SWEEP_STEP) + 2, dtype=np.float32)
         path = start[:, None] + (end - start)[:, None] * jnp.minimum(turns / count, 1)
-    end = once(end.at[2].set(planar.turned(start[2], end[2] - start[2])))
+    end = once(jnp.where(np.arange(10) == 2, once(planar.turned(start[2], end[2] - start[2])), end))
     tool, layout, now = arm.tool_frame(end, task.base_z), state.layout, state.tool
     if task.container is not None:  # what rode in it may be left outside, and so be in the way
         layout, now = _carry(task, layout, hand, now, tool), tool

@@ -12,6 +12,7 @@ from jaxsim.envs.kinematic3d.state import SIZE, Layout, State3D
 from jaxsim.envs.kinematic3d.task import CUBOID, SCENERY, Part, Task, Thing, cuboid, loose, numbered
 from jaxsim.envs.kinematic3d.tasks.shelf import OPEN_HAND, rests_on
 from jaxsim.geometry import solids
+from jaxsim.geometry.frames import dot
 
 TABLE, BOX = 0, 1
 TABLE_AT, WALL = (0.6, 0, 0.2), 0.01
@@ -67,6 +68,7 @@ class Transport(Task):
 
     def solved(self, state: State3D) -> Array:
         places = state.layout.objects[1:, :3]
-        away = jnp.sum((places - state.tool[3]) ** 2, axis=1) >= 0.2**2
+        offsets = (places - state.tool[3]).T
+        away = dot(offsets, offsets) >= 0.2**2
         lifted = jnp.all(away & (places[:, 2] >= 0.3)) & (state.hand.finger <= OPEN_HAND)
         return lifted & state.placed if self.strict else lifted
