@@ -3,6 +3,8 @@ VENV ?= .venv
 # For the benchmark: levels=FOLDER, to name Boxoban's own files.
 BOXOBAN ?= pool=2000
 BIN = $(VENV)/bin
+RESULTS = benchmarks/results
+STEPS = $(BIN)/python benchmarks/steps_per_second.py
 
 .PHONY: demo test lint notebook bench results
 
@@ -22,17 +24,16 @@ notebook: $(VENV)/.ready-dev
 	PATH="$(abspath $(BIN)):$$PATH" jupyter execute notebooks/*.ipynb
 
 bench: $(VENV)/.ready-peers .venv-kinder/.installed .venv-envpool/.installed
-	$(BIN)/python benchmarks/steps_per_second.py --peers \
-		--json benchmarks/results/steps.json --plot docs/images/steps.png
-	$(BIN)/python benchmarks/steps_per_second.py "*2D-*" --peers --batches 64 256 \
-		--json benchmarks/results/steps-kinematic2d.json
-	$(BIN)/python benchmarks/steps_per_second.py BabyAI-GoToLocal-v0 BabyAI-BossLevel-v0 \
-		"Sokoban-v0 $(BOXOBAN)" Sokoban-v0 Labyrinth-v0 --peers --batches 256 1024 4096 \
-		--json benchmarks/results/steps-grids.json
-	$(BIN)/python benchmarks/steps_per_second.py BaseMotion3D-v0 KinematicShelf3D-o5-v0 \
-		Transport3D-o2-v0 --peers --batches 512 --json benchmarks/results/steps-kinematic3d.json
-	$(BIN)/python benchmarks/steps_per_second.py Obstruction3D-o4-v0 Packing3D-p3-v0 --peers \
-		--batches 64 --rounds 1 --json benchmarks/results/steps-kinematic3d-swept.json
+	$(STEPS) --batches 1024 4096 16384 --peers --json $(RESULTS)/steps-1-mazes.json
+	$(STEPS) BabyAI-GoToLocal-v0 BabyAI-BossLevel-v0 "Sokoban-v0 $(BOXOBAN)" Sokoban-v0 \
+		Labyrinth-v0 --batches 1024 4096 --peers --json $(RESULTS)/steps-2-grids.json
+	$(STEPS) Motion2D-p3-v0 Obstruction2D-o4-v0 ClutteredRetrieval2D-o25-v0 \
+		ClutteredStorage2D-b15-v0 StickButton2D-b5-v0 PushPullHook2D-v0 \
+		--batches 256 --peers --json $(RESULTS)/steps-3-kinematic2d.json
+	$(STEPS) BaseMotion3D-v0 KinematicShelf3D-o5-v0 Transport3D-o2-v0 \
+		--batches 512 --peers --json $(RESULTS)/steps-4-kinematic3d.json
+	$(STEPS) Obstruction3D-o4-v0 Packing3D-p3-v0 \
+		--batches 64 --rounds 1 --peers --json $(RESULTS)/steps-4-swept.json
 	$(BIN)/python benchmarks/emberwake.py speed
 
 results: $(VENV)/.ready

@@ -41,11 +41,11 @@ def speed(folder: Path, envpool_python: Path = ENVPOOL_PYTHON) -> None:
         for path in folder.glob("*.yaml"):
             if len(files.read(path).levels[0][0].things) <= 17:  # one is the agent
                 shutil.copy(path, small)
-        for obs, batches in (("rays", "1024 4096"), ("pixels", "32 128")):
+        for obs, batches in (("rays", "1024 4096"), ("pixels", "128")):
             sets = "", f"levels={small}", f"levels={folder}"
             cases = [f"{ARENA} obs={obs} {levels}" for levels in sets]
-            flags = f"--peers --rounds 5 --batches {batches} --envpool-python".split()
-            path = RESULTS / f"steps-arena-{obs}.json"
+            flags = f"--peers --rounds 3 --batches {batches} --envpool-python".split()
+            path = RESULTS / f"steps-5-arena-{obs}.json"
             cli.main(["bench", *cases, *flags, str(envpool_python), "--json", str(path)])
 
 

@@ -39,13 +39,13 @@ def speed(envpool_python: Path = ENVPOOL_PYTHON) -> None:
     """Steps per second on level 1 and on a full field."""
     levels = "", " ".join(f"{name}={value}" for name, value in BUSY.items())
     runs = {
-        "state": (("obs=vector", "obs=entities"), "256 512 1024 4096"),
-        "pixels": (("obs=pixels grayscale=true",), "32 128 512"),
+        "state": (("obs=vector", "obs=entities"), "256 1024"),
+        "pixels": (("obs=pixels grayscale=true",), "128"),
     }
     for name, (kinds, batches) in runs.items():
         cases = [f"{ID} {kind} {level}" for kind in kinds for level in levels]
         flags = f"--peers --rounds 5 --batches {batches} --envpool-python".split()
-        path = RESULTS / f"steps-emberwake-{name}.json"
+        path = RESULTS / f"steps-6-emberwake-{name}.json"
         cli.main(["bench", *cases, *flags, str(envpool_python), "--json", str(path)])
 
 

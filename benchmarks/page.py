@@ -405,6 +405,17 @@ def cartpole() -> Rows:
         )
 
 
+@table
+def versions() -> Rows:
+    names = defaultdict(list)
+    for path in sorted(RESULTS.glob("*.json")):
+        machine = json.loads(path.read_bytes())["machine"]
+        names[machine["device"], machine["python"], machine["versions"]["jax"]].append(path.stem)
+    yield "Device", "Python", "jax", "Results"
+    for setting, stems in sorted(names.items()):
+        yield *setting, ", ".join(stems)
+
+
 def page() -> str:
     def markdown(rows: Rows) -> str:
         heading, *rest = (list(map(str, row)) for row in rows)

@@ -15,7 +15,6 @@ CASES = [
     "Maze-perfect-v0 size=10",
     "Maze-large-v0",
     "Maze-small-v0",
-    "Maze-v0",
     "Room-v0",
 ]
 

@@ -28,14 +28,11 @@ SLOW_CASES = re.compile(
     "|".join(
         [
             r"test_contract.*\[(Arena-v0|Emberwake-v0|Motion3D-v0|Motion2D-p3-v0)-pixels-",
-            r"test_contract.*\[(BabyAI-MiniBoss|BabyAI-OpenDoor|Room-v0|Labyrinth-v0)",
             r"is_paid_for_progress\[(obstruction|cluttered|stick)",
-            r"test_recorded_steps\[\w+2d_(easy|medium)\]",
             r"(percentiles_of_1000\w*|every_reset_is_valid)\[(Obstruction|ClutteredStorage|Push)",
             r"braitenberg_gets_the_returns_recorded|planner_finds_ramps|low_level_api_shows",
             r"a_million_steps_of_stalling|ppo_learns_to_follow_a_mission|a_cnn_learns",
-            r"hard_boxoban_levels|the_bot_wins_boss_levels|labyrinths_are_walked",
-            r"a_sweep_meets|the_examples_run\[ppo",
+            r"hard_boxoban_levels|a_sweep_meets",
         ]
     )
 )

@@ -6,7 +6,7 @@ import pytest
 from support import KEY
 
 import jaxsim
-from jaxsim.envs.babyai import decode, missions
+from jaxsim.envs.babyai import decode, missions, rules
 from jaxsim.envs.babyai import state as s
 from jaxsim.envs.babyai.draft import say
 from jaxsim.envs.babyai.language import describe
@@ -88,3 +88,14 @@ def test_bad_input_is_refused():
         jaxsim.make("BabyAI-GoTo-v0", levels="levels")
     with pytest.raises(ValueError, match="whole numbers from 0 to 33"):
         decode([1, 99])
+
+
+def test_a_reward_is_the_float_nearest_to_its_fraction():
+    draws, state = np.random.default_rng(0), ENV.reset(KEY, PARAMS)[1].replace(pending=np.uint8(0))
+    limits = draws.integers(1, 2**20, 10_000, np.int32)
+    times = draws.integers(0, limits, dtype=np.int32, endpoint=True)
+    reward = jax.vmap(lambda time, limit: rules.reward(state.replace(time=time), limit))
+    assert np.array_equal(
+        reward(times, limits), np.float32((10.0 * limits - 9 * times) / (10.0 * limits))
+    )
+    assert reward(np.int32([2**30]), np.int32([2**31 - 1]))[0] == pytest.approx(0.55, abs=1e-5)

@@ -1,3 +1,5 @@
+from functools import partial
+
 import gymnax
 import jax
 import jax.numpy as jnp
@@ -94,3 +96,16 @@ def test_bad_requests_are_refused(corridor, changes, message):
 def test_a_function_is_not_a_policy(corridor):
     with pytest.raises(TypeError, match="needs init"):
         jaxsim.rollout(*corridor, lambda obs: 0, KEY, num_envs=1, num_steps=1)
+
+
+def test_the_batch_that_a_refusal_names_would_fit(corridor):
+    def shapes(count):
+        play = partial(jaxsim.rollout, *corridor, Counting(), num_envs=count, num_steps=10**5)
+        return jax.eval_shape(play, KEY)
+
+    with pytest.raises(ValueError, match="Lower num_envs to") as refusal:
+        shapes(10**7)
+    count = int(str(refusal.value).split()[-3].replace(",", ""))
+    assert shapes(count).reward.shape == (10**5, count)
+    with pytest.raises(ValueError, match="GB"):
+        shapes(2 * count)

@@ -1,6 +1,7 @@
 """The geometry against hand-worked cases, and against Shapely on random ones."""
 
 import jax
+import jax.numpy as jnp
 import numpy as np
 import pytest
 import shapely
@@ -9,6 +10,7 @@ from scenes import polygons
 from jaxsim.geometry import planar
 from jaxsim.geometry.enclosure import separated
 from jaxsim.geometry.planar import Box, disc, upright
+from jaxsim.render import shapes
 
 COUNT = 4000
 
@@ -91,3 +93,22 @@ def test_enclosure_agrees_with_shapely():
             verdicts.append(not shapely.covers(pieces, shapely.MultiPoint([start, end])).any())
             assert check(boxes, 0.35, start, end) == verdicts[-1], seed
     assert 10 < sum(verdicts) < len(verdicts) - 10
+
+
+def test_drawing_by_tiles_leaves_nothing_out(monkeypatch):
+    draws = np.random.default_rng(0)
+    x, y, turn, wide, tall, radius = draws.random((6, 30), np.float32) ** [
+        [1],
+        [1],
+        [1],
+        [6],
+        [6],
+        [9],
+    ]
+    boxes = planar.Box(
+        *jnp.float32([x, y, np.cos(7 * turn), np.sin(7 * turn), wide / 4, tall / 4, radius / 9])
+    )
+    scene = boxes, jnp.float32(255 * draws.random((30, 3))), (0, 0, 0), (0, 0, 1, 1), (230, 250)
+    tiled = shapes.draw_shapes(*scene)
+    monkeypatch.setattr(shapes, "_LARGE", 10**9)
+    np.testing.assert_allclose(np.int32(tiled), shapes.draw_shapes(*scene), atol=1)

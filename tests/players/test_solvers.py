@@ -126,3 +126,12 @@ def test_a_player_that_does_not_suit_the_environment_is_refused():
         baselines.solver(*gymnax.make("CartPole-v1"))
     with pytest.raises(ValueError, match='obs="position"'):
         baselines.explorer(*jaxsim.make("Maze-v0"))
+
+
+def test_the_solver_finds_its_way_back_after_another_has_steered(tmp_path):
+    env, params = jaxsim.make("Maze-v0", levels=write_map(tmp_path / "a.json", ["....ST"]))
+    (obs, state), solver = env.reset(KEY, params), baselines.solver(env, params)
+    carry = solver.init(KEY, obs, state)
+    for _ in range(3):
+        obs, state = env.step(KEY, state, 2, params)[:2]
+    assert solver.act(carry, KEY, obs, state)[1] == 3

@@ -12,7 +12,9 @@ from support import KEY, ROOT, slow
 import baselines
 import jaxsim
 from baselines import ppo, worldmodel
+from baselines.worldmodel import model
 from baselines.worldmodel.checking import mistakes
+from baselines.worldmodel.situations import KIND
 from jaxsim.cli import main
 
 pytestmark = pytest.mark.xdist_group("world models")
@@ -98,3 +100,12 @@ def test_the_commands_learn_transfer_replay_and_inspect(tmp_path, monkeypatch, c
     ]:
         with pytest.raises(SystemExit, match=cause):
             main(["learn", *flags.split()])
+
+
+def test_a_learned_babyai_ignores_an_action_out_of_range():
+    game = worldmodel.game("unlock-local")
+    turn = model.Rule((model.Test(KIND, 255, 0, True),), model.Effect(turns=3))
+    env = worldmodel.LearnedEnv(game, worldmodel.Model(game.name, game.schema, (turn,)))
+    state = env.reset(KEY)[1]
+    facings = [env.step_env(KEY, state, x, env.default_params)[1].now.facing for x in (0, -1, 7)]
+    assert facings == [(state.now.facing + 3) % 4, state.now.facing, state.now.facing]

@@ -26,9 +26,9 @@ def tick(state: ArenaState, sizes: buckets.Buckets) -> ArenaState:
     speeds = jnp.where(free & (state.ball_room < 0), sum(map(jnp.abs, state.balls.velocity)), 0)
     room = state.ball_room - jnp.where(state.ball_room < 0, 0, TICK * slots.greatest(speeds))
     awake = free & ((room < 0) | state.blocks_moving)
-    current = state.ball_table, room
+    current, before = (state.ball_table, room), state.ball_table[:7]
     for inside, balls, slabs in buckets.each(sizes, state):
-        others = state.ball_table[:7, :balls], Head(free, balls)
+        others = Head(before, balls), Head(free, balls)
         tables = Head(state.slab_table, slabs), state.block_table
         block = buckets.block(slabs, state)
         current = update_slots(awake & inside, _roll, current, *others, *tables, block=block)
