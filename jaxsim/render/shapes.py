@@ -1,6 +1,7 @@
 """Draw boxes and discs at any resolution."""
 
-import math
+from functools import partial
+from typing import Any
 
 import jax
 import jax.numpy as jnp
@@ -11,7 +12,8 @@ from jaxsim.core.masked import for_each_true, one_by_one
 from jaxsim.geometry.planar import Box, disc, gap, pick
 from jaxsim.render.colours import Colour, channels
 
-_LARGE, _TILE = 200 * 200, (32, 32)  # pixels
+_LARGE, _TILE = 200 * 200, 32  # pixels
+Layer = tuple[Box, Array]  # a shape and its colour
 
 
 def draw_shapes(
@@ -29,45 +31,48 @@ def draw_shapes(
     """
     (left, bottom, right, top), (height, width) = view, resolution
     pixel = max((right - left) / width, (top - bottom) / height)
-    # In a large picture, a CPU paints each shape only on the tiles that it touches.
     is_tiled = jax.default_backend() == "cpu" and height * width > _LARGE
-    tile = np.array(_TILE if is_tiled else resolution, np.int32)
-    counts = -(-np.array(resolution, np.int32) // tile)
-    x = (left + right) / 2 + pixel * (np.arange(counts[1] * tile[1]) - (width - 1) / 2)
-    y = (bottom + top) / 2 - pixel * (np.arange(counts[0] * tile[0]) - (height - 1) / 2)
-    # One long row vectorizes well.
-    xs, ys = (_to_tiles(axis.astype(np.float32), tile) for axis in np.meshgrid(x, y))
+    rows, columns = (np.arange(side + -side % _TILE * is_tiled) for side in resolution)
+    x = (left + right) / 2 + pixel * (columns - (width - 1) / 2)
+    y = (bottom + top) / 2 - pixel * (rows - (height - 1) / 2)
+    places = np.array(np.meshgrid(x, y), np.float32)
 
     # The fade lies outside a shape, so take half of its width off first.
     radius = 0.0 if shapes.radius is None else shapes.radius
     trimmed = [jnp.maximum(x - pixel / 2, 0) for x in (*shapes[4:6], radius + 0 * shapes.x)]
-    shapes = Box(*shapes[:4], *trimmed)
-    blank = channels(jnp.array(ground, jnp.float32), grayscale)
-
-    def draw(shapes: Box, colours: Array, blank: Array) -> Array:
-        def paint(number: Array, place: Array | int, picture: Array) -> Array:
-            centres = disc(jnp.asarray(xs)[place], jnp.asarray(ys)[place], 0.0)
-            cover = jnp.maximum(1 - gap(centres, pick(shapes, number)) / pixel, 0)
-            old = lax.dynamic_index_in_dim(picture, place, keepdims=False)
-            new = old + cover * (colours[number][:, None] - old)
-            return lax.dynamic_update_index_in_dim(picture, new, place, 0)
-
-        picture = jnp.broadcast_to(blank[:, None], (len(xs), len(blank), xs.shape[1]))
-        if is_tiled:
-            gaps = gap(disc(xs.mean(1), ys.mean(1), 0.0), pick(shapes, np.s_[:, None]))
-            near = gaps < pixel * (math.hypot(*_TILE) / 2 + 1)
-            picture = for_each_true(
-                near, lambda at, x: paint(*divmod(at[0], len(xs)), x), picture, 1
-            )
-        else:
-            picture = lax.fori_loop(0, len(colours), lambda i, x: paint(i, 0, x), picture)
-        picture = jnp.rint(picture).astype(jnp.uint8).reshape(*counts, -1, *tile)
-        return picture.transpose(0, 3, 1, 4, 2).reshape(*counts * tile, -1)[:height, :width]
-
-    return one_by_one(draw)(shapes, channels(colours, grayscale), blank)
+    blank = channels(jnp.array(ground, jnp.float32), grayscale)[:, None]
+    draw = partial(_by_tiles if is_tiled else _whole, places, pixel)
+    layers = Box(*shapes[:4], *trimmed), channels(colours, grayscale)
+    return (one_by_one(draw) if is_tiled else draw)(layers, blank)[:height, :width]
 
 
-def _to_tiles(plane: np.ndarray, tile: np.ndarray) -> np.ndarray:
-    """(tiles, pixels of one)."""
-    rows = plane.reshape(len(plane) // tile[0], tile[0], -1, tile[1])
-    return rows.swapaxes(1, 2).reshape(-1, tile.prod())
+def _paint(picture: Array, xs: Any, ys: Any, pixel: float, layer: Layer) -> Array:
+    """The picture is (channels, pixels). One long row vectorizes well, whatever the width."""
+    cover = jnp.maximum(1 - gap(disc(xs, ys, 0.0), layer[0]) / pixel, 0)
+    return picture + cover * (layer[1][:, None] - picture)
+
+
+def _whole(places: np.ndarray, pixel: float, layers: Layer, blank: Array) -> Array:
+    def paint(picture: Array, layer: Layer) -> tuple[Array, None]:
+        return _paint(picture, places[0].ravel(), places[1].ravel(), pixel, layer), None
+
+    picture = lax.scan(paint, jnp.repeat(blank, places[0].size, axis=1), layers)[0]
+    return jnp.rint(picture).astype(jnp.uint8).T.reshape(*places.shape[1:], -1)
+
+
+def _by_tiles(places: np.ndarray, pixel: float, layers: Layer, blank: Array) -> Array:
+    """Paint each shape only on the tiles that it touches."""
+    down, across = (side // _TILE for side in places.shape[1:])
+    xs, ys = places.reshape(2, down, _TILE, across, _TILE).swapaxes(2, 3).reshape(2, -1, _TILE**2)
+
+    def paint(found: Array, tiles: Array) -> Array:
+        number, tile = jnp.divmod(found[0], len(xs))
+        old, own_xs, own_ys = (lax.dynamic_index_in_dim(x, tile, 0, False) for x in (tiles, xs, ys))
+        new = _paint(old, own_xs, own_ys, pixel, pick(layers, number))
+        return lax.dynamic_update_index_in_dim(tiles, new, tile, 0)
+
+    gaps = gap(disc(xs.mean(1), ys.mean(1), 0.0), pick(layers[0], np.s_[:, None]))
+    tiles = jnp.broadcast_to(blank, (len(xs), len(blank), _TILE**2))
+    tiles = for_each_true(gaps < pixel * (_TILE / 2**0.5 + 1), paint, tiles, 1)
+    tiles = jnp.rint(tiles).astype(jnp.uint8).reshape(down, across, -1, _TILE, _TILE)
+    return tiles.transpose(0, 3, 1, 4, 2).reshape(*places.shape[1:], -1)
