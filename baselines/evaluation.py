@@ -13,7 +13,6 @@ from flax import struct
 from jax import Array, lax
 
 from jaxsim.core import episodes, random
-from jaxsim.core.compiling import tuned_jit
 from jaxsim.core.errors import check_int
 from jaxsim.core.masked import update_where
 from jaxsim.core.policy import as_argument
@@ -82,7 +81,7 @@ def write_film(
     write_video(path, itertools.chain.from_iterable(films), env.steps_per_second)
 
 
-@tuned_jit(0, 1, 2, 3)
+@jax.jit(static_argnums=(0, 1, 2, 3))
 def _evaluate(
     env: Any, shards: Shards, num_episodes: int, reads_state: bool, *inputs: Any
 ) -> Evaluation:

@@ -39,9 +39,9 @@ def times(ratio: float) -> str:
     return f"{float(f'{ratio:.3g}'):,g}"
 
 
-def _timed(pattern: str) -> Iterator[tuple[Any, Any, Any]]:
+def _timed() -> Iterator[tuple[Any, Any, Any]]:
     """Each of our rows, its best timing, and its peer's."""
-    for path in sorted(RESULTS.glob(pattern)):
+    for path in sorted(RESULTS.glob("steps*.json")):
         rows = json.loads(path.read_bytes())["results"]
         best = {x["label"]: max(x["timings"], key=lambda t: t["steps_per_second"]) for x in rows}
         for row in rows:
@@ -49,7 +49,8 @@ def _timed(pattern: str) -> Iterator[tuple[Any, Any, Any]]:
                 yield row, best[row["label"]], best.get(row["peer"])
 
 
-def _speeds(pattern: str) -> Rows:
+@table
+def speeds() -> Rows:
     yield (
         "Environment",
         "Steps/s",
@@ -60,7 +61,7 @@ def _speeds(pattern: str) -> Rows:
         "Its steps/s",
         "Times as fast",
     )
-    for row, own, peer in _timed(pattern):
+    for row, own, peer in _timed():
         rival = ("",) * 3
         if peer:
             name = row["peer"].removesuffix(f" {row['label']}")
@@ -70,13 +71,9 @@ def _speeds(pattern: str) -> Rows:
         yield f"`{row['label']}`", rate, f"{own['batch']:,}", seconds, size, *rival
 
 
-TABLES["cpu"] = lambda: _speeds("steps*.json")
-TABLES["gpu"] = lambda: _speeds("gpu-steps*.json")
-
-
 @table
 def families() -> Rows:
-    timed = {row["label"]: (row, own) for row, own, _ in _timed("steps*.json")}
+    timed = {row["label"]: (row, own) for row, own, _ in _timed()}
     labels = FAMILIES | {"blocks": "Sokoban-v0 levels=boxoban", "arena": "Arena-v0 obs=rays"}
     labels["Emberwake"] = "Emberwake-v0 obs=vector"
     differ, steps = (sum(x[name] for x in load("babyai").values()) for name in ("differ", "steps"))

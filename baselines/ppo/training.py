@@ -15,7 +15,6 @@ from baselines.ppo.policy import TrainedPolicy
 from baselines.ppo.spec import describe
 from baselines.ppo.update import Samples, optimizer, update
 from jaxsim.core import random
-from jaxsim.core.compiling import tuned_jit
 from jaxsim.core.memory import check_fits
 from jaxsim.core.sharding import BY_WORLD, COPIED, WHOLE, Devices, Shards
 from jaxsim.core.statistics import Moments, moments
@@ -64,7 +63,7 @@ def train(
     return _train(env, params, config, key, shards)
 
 
-@tuned_jit(0, 4)
+@jax.jit(static_argnums=(0, 4))
 def _train(
     env: Any, params: Any, config: Config, key: Array, shards: Shards
 ) -> tuple[TrainedPolicy, Curve]:
@@ -107,7 +106,7 @@ def start(env: Any, params: Any, config: Config, key: Array, shards: Shards = WH
     return shards.map(on_device, COPIED, LAYOUT)(params, config, key)
 
 
-@tuned_jit(0, 5)
+@jax.jit(static_argnums=(0, 5))
 def train_until(
     env: Any, params: Any, config: Config, learner: Learner, stop: Any, shards: Shards = WHOLE
 ) -> Learner:

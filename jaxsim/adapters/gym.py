@@ -9,10 +9,9 @@ import numpy as np
 from jax import Array
 
 from jaxsim.adapters import worlds
-from jaxsim.adapters.packing import Packing
+from jaxsim.adapters.packing import IN_TURN, Packing
 from jaxsim.adapters.worlds import Snapshot
 from jaxsim.core import episodes
-from jaxsim.core.compiling import IN_TURN
 from jaxsim.core.errors import check_choice, check_int
 from jaxsim.core.registry import make_limited
 from jaxsim.render import window

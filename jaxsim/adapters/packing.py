@@ -10,6 +10,9 @@ from jax import Array, lax
 
 from jaxsim.core.trees import num_bytes
 
+# Compiler options for a step that Python calls. By default a CPU hands independent kernels to other
+# threads, which takes longer than running such short ones.
+IN_TURN = {"xla_cpu_scheduler_type": "CPU_SCHEDULER_TYPE_MEMORY_OPTIMIZED"}
 _SMALL = 2**14  # bytes; a larger array costs more to copy than to pass
 
 

@@ -13,10 +13,9 @@ from gymnasium.vector.utils import batch_space
 from jax import Array
 
 from jaxsim.adapters import worlds
-from jaxsim.adapters.packing import Packing
+from jaxsim.adapters.packing import IN_TURN, Packing
 from jaxsim.adapters.worlds import Snapshot
 from jaxsim.core import episodes
-from jaxsim.core.compiling import IN_TURN, compiler_options
 from jaxsim.core.errors import check_choice, check_int
 from jaxsim.core.masked import select, update_where
 from jaxsim.core.memory import check_fits
@@ -176,8 +175,7 @@ class _Program:
     def __init__(self, env: Any, mode: AutoresetMode, tree: Any, types: tuple[Any, ...]) -> None:
         self._env, self._mode, self.snapshots = env, mode, Packing(tree.unflatten(types))
         self.pack, self.unpack = jax.jit(self.snapshots.pack), jax.jit(self.snapshots.unpack)
-        options = compiler_options() or IN_TURN
-        self.step = jax.jit(self._step, donate_argnums=1, compiler_options=options)
+        self.step = jax.jit(self._step, donate_argnums=1, compiler_options=IN_TURN)
 
     def _step(self, params: Any, packed: list[Array], actions: Array) -> Any:
         step_one = partial(self._step_one, params)

@@ -12,7 +12,6 @@ import jax.numpy as jnp
 from jax import Array, lax
 
 from jaxsim.core import random
-from jaxsim.core.compiling import compiler_options
 from jaxsim.core.memory import check_fits, program_bytes
 from jaxsim.core.policy import Policy, random_policy
 from jaxsim.core.sharding import BY_STEP_AND_WORLD, BY_WORLD, COPIED, WHOLE, Shards
@@ -80,7 +79,7 @@ class Trial:
         layouts = (BY_WORLD, COPIED, COPIED), (BY_WORLD, COPIED, BY_STEP_AND_WORLD)
         run = jax.jit(shards.map(self._scan, *layouts), donate_argnums=0)
         scan = run.lower(state, self._key, subject.params)
-        self._run, run_reset = scan.compile(compiler_options()), reset.compile()
+        self._run, run_reset = scan.compile(), reset.compile()
         self._compile_seconds = time.perf_counter() - began
         check(max(map(program_bytes, (self._run, run_reset))))
 

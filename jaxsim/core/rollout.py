@@ -9,7 +9,6 @@ from flax import struct
 from jax import Array, lax
 
 from jaxsim.core import episodes, random
-from jaxsim.core.compiling import tuned_jit
 from jaxsim.core.episodes import succeeded
 from jaxsim.core.errors import check_choice, check_int
 from jaxsim.core.masked import update_where
@@ -58,7 +57,7 @@ def rollout(
     return _rollout(env, (Shards.of(devices), *sizes, keep), params, as_argument(policy), key)
 
 
-@tuned_jit(0, 1)
+@jax.jit(static_argnums=(0, 1))
 def _rollout(env: Any, fixed: tuple[Any, ...], *inputs: Any) -> Batch:
     return fixed[0].map(partial(_play, env, *fixed), COPIED, BY_STEP_AND_WORLD)(*inputs)
 

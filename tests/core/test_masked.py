@@ -84,3 +84,10 @@ def test_only_masked_slots_change_and_a_head_is_cut_short(worlds):
     expected = np.int32(table + np.where(mask, added, 0)[:, None])
     assert_same(jax.jit(jax.vmap(add))(mask, table, extra), expected)
     assert_same(jax.jit(add)(mask[0], table[0], extra[0]), expected[0])
+
+
+def test_an_accelerators_way_of_finding_the_worlds_gives_the_same(monkeypatch):
+    monkeypatch.setattr(jax, "default_backend", lambda: "gpu")
+    mask, values = np.random.default_rng(0).random(20_001) < 0.1, np.arange(20_001, dtype=np.int32)
+    result = jax.vmap(lambda on, x: update_where(on, jnp.negative, x))(mask, values)
+    np.testing.assert_array_equal(result, np.where(mask, -values, values))
