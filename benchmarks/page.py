@@ -406,8 +406,9 @@ def cartpole() -> Rows:
 def versions() -> Rows:
     names = defaultdict(list)
     for path in sorted(RESULTS.glob("*.json")):
-        machine = json.loads(path.read_bytes())["machine"]
-        names[machine["device"], machine["python"], machine["versions"]["jax"]].append(path.stem)
+        if machine := json.loads(path.read_bytes()).get("machine"):
+            setting = machine["device"], machine["python"], machine["versions"]["jax"]
+            names[setting].append(path.stem)
     yield "Device", "Python", "jax", "Results"
     for setting, stems in sorted(names.items()):
         yield *setting, ", ".join(stems)

@@ -116,8 +116,12 @@ def draw_families() -> None:
     ids = "Maze-perfect-v0", "Sokoban-v0", "BabyAI-BossLevel-v0", "ClutteredRetrieval2D-o10-v0"
     ids += "StickButton2D-b5-v0", "Obstruction3D-o2-v0", "Arena-v0", "Emberwake-v0"
     sheet = Image.new("RGB", (4 * 250, 2 * 230), (13, 27, 33))
+    options = {
+        "Arena-v0": {"levels": "examples/arenas/lookout.yaml"},
+        "Emberwake-v0": {"level": 12},
+    }
     for number, id in enumerate(ids):
-        env, params = jaxsim.make(id, **{"level": 12} if "Ember" in id else {})
+        env, params = jaxsim.make(id, **options.get(id, {}))
         policy, key = baselines.random_policy(env, params), jax.random.key(5)
         *_, frame = islice(film(env, params, policy, key, every=10), 16 if "Ember" in id else 1)
         picture = ImageOps.contain(Image.fromarray(np.asarray(frame)), (240, 196))
