@@ -58,6 +58,7 @@ def test_a_bad_map_names_the_file_the_place_and_the_cause(tmp_path, changes, pla
         (b"[" * 100_000, "nested too deeply"),
         (b'{"width": ' + b"9" * 5000 + b"}", "malformed JSON"),
         (b'{"width": 3, "Width": 4}', "given twice"),
+        (b'{"width": NaN}', "width: Input should be a finite number"),
         (CLEAN.encode("utf-16"), "save it as UTF-8"),
         (b" " * 4_000_001, "over the limit"),
     ],

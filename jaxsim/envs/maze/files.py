@@ -92,7 +92,8 @@ def parse_map(path: Path, text: str) -> MapFile:
     def fold_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         folded: dict[str, Any] = {}
         for key, value in pairs:
-            if folded.setdefault(_tidy(key), value) != value:
+            first = folded.setdefault(_tidy(key), value)
+            if first is not value and first != value:  # NaN differs even from itself
                 raise LevelError(path, key, "given twice, with different values")
         return {key: value for key, value in folded.items() if value is not None}
 
