@@ -68,7 +68,7 @@ class LearnedEnv(Environment[ModelState]):
     def step_env(self, key: Array, state: ModelState, action: Any, params: Any) -> Step[ModelState]:
         check_one_action(action)
         schema, time = self.game.schema, state.time + 1
-        known = (action >= 0) & (action < len(schema.actions))
+        known = jnp.logical_and(action >= 0, action < len(schema.actions))
         action = jnp.where(known, action, self.game.idle_action).astype(jnp.int32)
         after, reward, ended, won, context = predict(params.tables, state.now, action)
         if self.game.has_mission:
