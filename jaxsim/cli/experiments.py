@@ -30,11 +30,12 @@ def report(folder: Path, /, out: Path | None = None) -> None:
 
     groups, problems = gather(folder)
     out, rows = out or folder / "report", []
-    table = Table(
-        "environment", "approach", "sees", "runs", "solved %", "reward", "steps", box=None
-    )
+    names = "environment", "approach", "sees", "runs", "solved %", "reward", "steps"
+    table = Table(*names, box=None, pad_edge=False)
     for column in table.columns:
         column.overflow = "fold"
+    # In a narrow terminal the intervals give way, so that an id stays on one line.
+    table.columns[0].width = min(30, max(len(names[0]), *(len(x.environment) for x in groups)))
     for group in groups:
         sees = "state" if any(run.reads_state for run in group.runs) else "obs"
         episodes = [episode for run in group.runs for episode in run.per_episode]
@@ -52,9 +53,9 @@ def report(folder: Path, /, out: Path | None = None) -> None:
     for problem in problems:
         show(problem)
 
-    names = [f"{name}{end}" for name in MEASURES.values() for end in ("", "_low", "_high")]
+    measures = [f"{name}{end}" for name in MEASURES.values() for end in ("", "_low", "_high")]
     first = "environment", "approach", "sees", "runs", "episodes", "crashed"
-    write_csv(out / "scores.csv", [*first, *names], rows)
+    write_csv(out / "scores.csv", [*first, *measures], rows)
     charts.draw_scores(out / "scores.png", groups)
     if trained := [group for group in groups if any(run.curve for run in group.runs)]:
         charts.draw_curves(out / "curves.png", trained)
