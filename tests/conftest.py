@@ -2,9 +2,14 @@
 
 import os
 import re
+import sys
 import tempfile
 
+import absl.logging
 import pytest
+
+# Hydra closes every log handler, and absl's would take pytest's captured stream with it.
+absl.logging.get_absl_handler().python_handler.stream = sys.__stderr__
 
 # Nearly all of a test's time goes on compiling, so the default run asks less of LLVM.
 if not os.environ.get("JAXSIM_TEST_ALL"):
