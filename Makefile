@@ -1,4 +1,5 @@
-PYTHON ?= python3
+# gymnax has no release for 3.15.
+PYTHON ?= $(or $(shell command -v python3.14),python3)
 VENV ?= .venv
 # For the benchmark: levels=FOLDER, to name Boxoban's own files.
 BOXOBAN ?= pool=2000
